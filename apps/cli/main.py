@@ -1,0 +1,31 @@
+"""Lists the commands, and turns a user's mistake into one message and exit code 2.
+
+Commands import what is heavy inside their functions, so that each starts quickly.
+"""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from apps.cli.options import say
+from geocore.errors import InputError
+
+app = typer.Typer(
+    help="Turn Chinese text into labelled places and site maps.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, secrets among them
+)
+
+
+@app.callback()
+def _group() -> None: ...
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="geoanno")
+    except InputError as error:
+        say(f"Error: {error}")
+        sys.exit(2)

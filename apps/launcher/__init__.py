@@ -1,0 +1,1 @@
+"""Starts and stops Label Studio, the backend and the dashboard."""

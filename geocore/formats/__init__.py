@@ -1,0 +1,74 @@
+"""Every file that GeoAnno reads or writes, chosen by its extension. One module a format."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from geocore.errors import InputError
+from geocore.formats import jsonl, plain, spreadsheet, table
+from geocore.formats.output import open_output
+from geocore.formats.source import STANDARD_STREAM, Source
+from geocore.records import Record
+
+__all__ = ["Source", "read_records", "rows_as_bytes", "write_records", "write_rows"]
+
+Rows = Iterable[Mapping[str, Any]]
+
+READERS: dict[str, Callable[[Source, Sequence[str]], Iterator[Record]]] = {
+    ".jsonl": jsonl.read,
+    ".txt": plain.read,
+    ".csv": table.read,
+    ".tsv": table.read,
+    ".xlsx": table.read,
+}
+ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
+    ".jsonl": jsonl.write_rows,
+    ".csv": partial(spreadsheet.write_delimited, separator=","),
+    ".tsv": partial(spreadsheet.write_delimited, separator="\t"),
+    ".xlsx": lambda rows, file: spreadsheet.write_excel({"Results": rows}, file),
+}
+RECORD_WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {
+    ".txt": plain.write,
+}
+
+
+def read_records(source: Source | str | Path, columns: Sequence[str] = ()) -> Iterator[Record]:
+    """Records from a path, an upload or `-`. `columns` name the text; several are joined by a line break."""
+    if not isinstance(source, Source):
+        piped, source = str(source) == STANDARD_STREAM, Source.open(source)
+        if piped:
+            is_json = source.text().lstrip().startswith("{")
+            return (jsonl.read if is_json else table.read if columns else plain.read)(source, columns)
+    return READERS[_extension(source.name, READERS)](source, columns)
+
+
+def write_rows(rows: Rows, path: str | Path | None = None) -> None:
+    """A command's result table, to `path` or as JSON Lines to standard output."""
+    write = ROW_WRITERS[_extension(path, ROW_WRITERS)]
+    with open_output(path) as file:
+        write(rows, file)
+
+
+def write_records(records: Iterable[Record], path: str | Path | None = None) -> None:
+    write = RECORD_WRITERS.get(_extension(path, ROW_WRITERS | RECORD_WRITERS))
+    if write is None:
+        write_rows((record.to_dict() for record in records), path)
+    else:
+        with open_output(path) as file:
+            write(records, file)
+
+
+def rows_as_bytes(rows: Rows, extension: str) -> bytes:
+    """For a download button."""
+    file = io.BytesIO()
+    ROW_WRITERS[extension](rows, file)
+    return file.getvalue()
+
+
+def _extension(path: str | Path | None, known: Mapping[str, object]) -> str:
+    extension = ".jsonl" if path is None or str(path) == STANDARD_STREAM else Path(path).suffix.lower()
+    if extension not in known:
+        raise InputError(f"{path}: the name must end in one of {', '.join(known)}.")
+    return extension

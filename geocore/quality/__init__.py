@@ -1,0 +1,1 @@
+"""Figures about labels: scores against a reference, and coverage."""

@@ -1,0 +1,1 @@
+"""Taggers: from texts to labelled spans."""

@@ -1,0 +1,1 @@
+"""One Label Studio configuration a shipped project. Installs as `geocore.label_config`."""

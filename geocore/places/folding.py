@@ -8,6 +8,7 @@ import numpy as np
 from geocore.places.gazetteer import load_language
 
 SEPARATOR, END, RARE = 0, 1, 2
+FIRST_HAN = 0x3400
 SEPARATORS = (
     "\t\n\v\f\r !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\xa0\xad·、。〈〉《》「」『』【】〔〕・\ufeff"
     + "".join(map(chr, range(0x2000, 0x2070)))  # spaces of every width, dashes, quotes and marks of direction
@@ -45,9 +46,9 @@ class FoldedTexts:
         self.codes = folded.take(self.origins)
         self.ends = np.flatnonzero(self.codes == END)
         self.starts = np.append(0, self.ends[:-1] + 1)
-        self.owners = np.repeat(np.arange(len(texts), dtype=np.int32), self.ends - self.starts + 1)
+        self.owners = np.repeat(np.arange(len(texts)), self.ends - self.starts + 1)
         # Whether anything but a Chinese character comes before each position; the last one wraps round to END.
-        self.breaks = np.roll(folded < 0x3400, 1).take(self.origins)
+        self.breaks = np.roll(folded < FIRST_HAN, 1).take(self.origins)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -65,3 +66,8 @@ def spread(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray
     counts = ends - starts
     which = np.repeat(np.arange(len(counts)), counts)
     return which, np.arange(len(which)) + (ends - np.cumsum(counts)).take(which)
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """For each of some sorted values, where its run of equal ones starts."""
+    return np.maximum.accumulate(np.arange(len(values)) * (np.diff(values, prepend=-1) != 0))

@@ -1,20 +1,20 @@
 """The units and their names, as compiled by scripts/build_gazetteer."""
 
-import csv
 import gzip
-import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from geocore.places.naming import Kind, Level, Name
+from geocore.places.naming import Level, Name
 
 NOWHERE = -1
+
+Columns = dict[str, list[Any]]
 
 
 class UnitRow(NamedTuple):
@@ -61,27 +61,30 @@ class Unit:
 class Gazetteer:
     """Units by code. The arrays are for resolving in bulk: they go by a unit's number, with a last row for NOWHERE."""
 
-    def __init__(self, units: Sequence[Sequence], names: Sequence[Sequence]) -> None:
-        """Rows as in `UnitRow`, parents first, and as in `Name`."""
-        self._unit_rows, self._name_rows = units, names
-        self.codes, self.unit_names, levels, *related = ([row[i] for row in units] for i in range(6))
-        self.numbers = dict(zip(self.codes, range(len(units)), strict=True)) | {"": NOWHERE}
-        self.levels = np.array([*map(int, levels), NOWHERE])
+    def __init__(self, unit_columns: Columns, name_columns: Columns) -> None:
+        """The fields of `UnitRow`, parents first, and those of `Name`."""
+        self._unit_columns, self.name_columns = unit_columns, name_columns
+        self.codes, self.unit_names, levels, *related = (unit_columns[field] for field in UnitRow._fields)
+        self.numbers = dict(zip(self.codes, range(len(levels)), strict=True)) | {"": NOWHERE}
+        self.levels = np.array([*levels, NOWHERE])
         self._parents, *former = (np.array([*map(self.numbers.__getitem__, codes), NOWHERE]) for codes in related)
         # (unit, level): the unit that holds it today, and the one that used to.
-        self.lineage = np.full((len(self.levels), len(Level)), NOWHERE, np.int32)
-        self.former_lineage = self.lineage.copy()
+        self.lineage = np.full((len(self.levels), len(Level)), NOWHERE)
+        self._former_lineage = self.lineage.copy()
         for level in Level:
             here = np.flatnonzero(self.levels == level)
             self.lineage[here] = self.lineage[self._parents[here]]
             self.lineage[here, level] = here
-            self.former_lineage[here] = self.former_lineage[self._parents[here]]
+            self._former_lineage[here] = self._former_lineage[self._parents[here]]
             for above, moved_from in zip((Level.CITY, Level.DISTRICT), former, strict=True):
                 moved = here[moved_from[here] != NOWHERE]
-                self.former_lineage[moved, above] = moved_from[moved]
+                self._former_lineage[moved, above] = moved_from[moved]
         roots = [self.unit(int(number)) for number in np.flatnonzero(self.levels == Level.PROVINCE)]
         self.abroad = self._under([root for root in roots if root.abroad])
         self.in_municipality = self._under([root for root in roots if root.at(Level.CITY)])
+        # Small numbers for the provinces; 0 for everywhere abroad.
+        provinces = np.where(self.abroad, NOWHERE, self.lineage[:, Level.PROVINCE])
+        self.province_numbers = np.unique(provinces, return_inverse=True)[1]
 
     def __getitem__(self, code: str) -> Unit:
         if code not in self:
@@ -104,32 +107,33 @@ class Gazetteer:
         return [self.unit(number) for number in np.flatnonzero(self._parents == self.numbers[unit.code]).tolist()]
 
     def names(self) -> Iterator[Name]:
-        return map(self.name, range(len(self._name_rows)))
+        return map(Name, *(self.name_columns[field] for field in Name._fields))
 
-    def name(self, number: int) -> Name:
-        stem, suffix, code, level, kind, until = self._name_rows[number]
-        return Name(stem, suffix, code, Level(int(level)), Kind(kind), int(until))
-
-    def name_column(self, column: str) -> list:
-        index = Name._fields.index(column)
-        return [row[index] for row in self._name_rows]
+    def name(self, row: int) -> Name:
+        return Name(*(self.name_columns[field][row] for field in Name._fields))
 
     @cached_property
     def abbreviations(self) -> dict[str, list[Unit]]:
         """The one-character aliases (深, 莞, 蓉). The resolver reads one only when it is the whole text."""
         found: dict[str, list[Unit]] = {}
-        for stem, _, code, *_ in self._name_rows:
+        for stem, code in zip(self.name_columns["stem"], self.name_columns["code"], strict=True):
             if len(stem) == 1:
                 found.setdefault(stem, []).append(self[code])
         return found
 
-    def holds(self, outer: np.ndarray, inner: np.ndarray, formerly: bool = False) -> np.ndarray:
+    def holds(self, outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
         """Whether each unit of `outer` is, or lies above, that of `inner`."""
-        lineage = self.former_lineage if formerly else self.lineage
-        return lineage.ravel().take(inner * len(Level) + self.levels.take(outer)) == outer
+        return (self.lineage.take(inner * len(Level) + self.levels.take(outer)) == outer) & (outer != NOWHERE)
+
+    def holds_or_held(self, outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+        cells = inner * len(Level) + self.levels.take(outer)
+        return (self.lineage.take(cells) == outer) | (self._former_lineage.take(cells) == outer)
 
     def extended(self, units: Sequence[UnitRow], names: Sequence[Name]) -> "Gazetteer":
-        return Gazetteer([*self._unit_rows, *units], [*self._name_rows, *names])
+        def join(columns: Columns, rows: Sequence[UnitRow | Name]) -> Columns:
+            return {field: [*column, *(getattr(row, field) for row in rows)] for field, column in columns.items()}
+
+        return Gazetteer(join(self._unit_columns, units), join(self.name_columns, names))
 
     def _under(self, roots: list[Unit]) -> np.ndarray:
         return np.isin(self.lineage[:, Level.PROVINCE], [self.numbers[root.code] for root in roots])
@@ -143,13 +147,20 @@ class Language(NamedTuple):
 
 @cache
 def load_gazetteer() -> Gazetteer:
-    units, names = (list(csv.reader(io.StringIO(_read(name))))[1:] for name in ("units.csv.gz", "names.csv.gz"))
-    return Gazetteer(units, names)
+    return Gazetteer(_read_columns("units.tsv.gz"), _read_columns("names.tsv.gz"))
 
 
 @cache
 def load_language() -> Language:
     return Language(**json.loads(_read("language.json.gz")))
+
+
+def _read_columns(name: str) -> Columns:
+    """The compiled tables quote nothing, so one split reads them: a list a row would double the time to start."""
+    header, _, body = _read(name).partition("\n")
+    fields, cells = header.split("\t"), body.replace("\n", "\t").split("\t")[:-1]
+    columns = {field: cells[number :: len(fields)] for number, field in enumerate(fields)}
+    return {field: [*map(int, cells)] if field in ("level", "until") else cells for field, cells in columns.items()}
 
 
 def _read(name: str) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from geocore.places.gazetteer import NOWHERE, Gazetteer, Unit
 from geocore.places.naming import Level, Name
 from geocore.places.parts import Parts, split_detail
+from geocore.places.weights import Remark
 
 LEVELS = tuple(level.name.lower() for level in Level)
 
@@ -21,13 +23,6 @@ class Status(StrEnum):
     CONFLICT = "conflict"
     ABROAD = "abroad"
     NONE = "none"
-
-
-class Remark(IntEnum):
-    PLAIN = 0
-    FORMER = 1  # an old name, or a unit that no longer holds the place
-    TYPO = 2
-    CONFLICT = 3  # names a unit that does not hold the place
 
 
 class Evidence(NamedTuple):
@@ -55,7 +50,7 @@ class Resolution:
         """Which characters gave which level; then the levels that were filled in, whose `text` is None."""
         steps: list[dict[str, Any]] = [
             {"level": LEVELS[e.unit.level], "name": e.unit.name, "text": self.text[e.start : e.end]}
-            | {"start": e.start, "end": e.end, "as": e.remark.name.lower() if e.remark else e.name.kind.value}
+            | {"start": e.start, "end": e.end, "as": e.remark.name.lower() if e.remark else e.name.kind}
             for e in self.evidence
         ]
         named = {e.unit for e in self.evidence if e.remark != Remark.CONFLICT}
@@ -115,14 +110,15 @@ class Resolutions:
     def columns(self, parts: bool = False, explain: bool = False) -> dict[str, np.ndarray]:
         """Arrays of Python objects, with None for what is unknown."""
         answers, labels = self._answers, _labels(self._gazetteer)
-        candidates: list[list[str]] = [[] for _ in self._texts]
-        for row, path in zip(answers.candidate_text.tolist(), labels["path"][answers.candidate_unit], strict=True):
-            candidates[row].append(path)
+        candidates, paths = np.empty(len(self), object), labels["path"].take(answers.candidate_unit).tolist()
+        candidates.fill(())
+        rows, firsts = np.unique(answers.candidate_text, return_index=True)
+        candidates[rows] = _objects([tuple(paths[a:b]) for a, b in pairwise([*firsts.tolist(), len(paths)])])
         columns = {level: labels[level].take(answers.unit) for level in LEVELS} | {
             "detail": answers.detail,
             "code": labels["code"].take(answers.unit),
             "status": np.array([status.value for status in Status], object).take(answers.status),
-            "candidates": _objects(candidates),
+            "candidates": candidates,
             "township_code": labels["township_code"].take(answers.unit),
             "country": labels["country"].take(answers.unit),
             **self._remarks(),
@@ -139,13 +135,13 @@ class Resolutions:
         gazetteer, answers = self._gazetteer, self._answers
         columns = np.full((len(Remark), len(self)), None)
         rows = np.flatnonzero(answers.evidence_remark)
-        until = gazetteer.name_column("until") if len(rows) else []
+        until = gazetteer.name_columns["until"]
         for row, start, end, name, unit, remark in zip(
             *(column[rows].tolist() for column in answers[-6:]), strict=True
         ):
             note = self._texts[row][start:end]
             if remark != Remark.CONFLICT:
-                note += f"→{gazetteer.unit_names[unit]}" + (f" ({until[name]})" if int(until[name]) else "")
+                note += f"→{gazetteer.unit_names[unit]}" + (f" ({until[name]})" if until[name] else "")
             before = columns[remark, row]
             columns[remark, row] = note if before in (None, note) else f"{before}; {note}"
         return {remark.name.lower(): columns[remark] for remark in Remark if remark}

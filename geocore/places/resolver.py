@@ -11,7 +11,8 @@ from geocore.errors import InputError
 from geocore.places.chains import best_chains
 from geocore.places.folding import FoldedTexts
 from geocore.places.gazetteer import NOWHERE, Gazetteer, Unit, load_gazetteer
-from geocore.places.readings import NameIndex
+from geocore.places.index import NameIndex
+from geocore.places.readings import read
 from geocore.places.resolution import Answers, Resolutions, Status
 from geocore.places.verdict import verdicts
 
@@ -32,6 +33,8 @@ class Resolver:
         weak names, and never overrides what a text says. Among many, one that names no place is ignored.
         """
         strings = [text if isinstance(text, str) else "" for text in ([texts] if isinstance(texts, str) else texts)]
+        if not strings:  # the arrays still need their types
+            return Resolutions(self.gazetteer, [], Answers(*(column[:0] for column in self._answer([""], 0, None))))
         contexts = None if within is None else self._contexts(within, len(strings))
         batches = [
             self._answer(strings[start:end], start, None if contexts is None else contexts[start:end])
@@ -52,8 +55,9 @@ class Resolver:
 
     def _answer(self, strings: Sequence[str], first_row: int, contexts: np.ndarray | None) -> Answers:
         texts = FoldedTexts(strings)
-        chains = best_chains(self.gazetteer, self._index, texts, self._index.read(texts), contexts)
-        answers = verdicts(self.gazetteer, self._index, texts, chains)
+        readings = read(self.gazetteer, self._index, texts, contexts)
+        chains = best_chains(self.gazetteer, self._index, texts, readings, contexts)
+        answers = verdicts(self.gazetteer, self._index, texts, readings, chains)
         return answers._replace(
             candidate_text=answers.candidate_text + first_row, evidence_text=answers.evidence_text + first_row
         )

@@ -1,76 +1,69 @@
 """From each text's best chains to its answer: the unit, the status, the evidence and what is left over."""
 
+from itertools import repeat
+
 import numpy as np
 
 from geocore.places.chains import Chains
 from geocore.places.folding import FoldedTexts, spread
 from geocore.places.gazetteer import NOWHERE, Gazetteer
+from geocore.places.index import NameIndex
 from geocore.places.naming import Level
-from geocore.places.readings import NameIndex
+from geocore.places.readings import Readings
 from geocore.places.resolution import Answers, Remark, Status
 
 _EDGES = " \t\r\n\u3000,，.。、;；:：-—_/|>"
 
 
-def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, chains: Chains) -> Answers:
-    readings, text, unit, level, _, winners = chains
-    size = len(gazetteer.levels)
-    pairs = np.sort(text.take(winners).astype(np.int64) * size + unit.take(winners))
-    candidate_text, candidate_unit = np.divmod(pairs[np.diff(pairs, prepend=-1) != 0], size)
+def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, readings: Readings, chains: Chains) -> Answers:
+    text, (unit, level, used, winners) = readings.text, chains
+    pairs = np.sort(text.take(winners) << 32 | unit.take(winners))
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    candidate_text, candidate_unit = pairs >> 32, pairs & 2**32 - 1
     answer, several = _common_units(gazetteer, len(texts), candidate_text, candidate_unit)
 
-    used = np.zeros(len(text), bool)
-    rows = winners
-    while len(rows):
-        used[rows] = True
-        rows = chains.parent.take(rows)
-        rows = rows[rows >= 0]
-    # An ambiguous text is checked against its first candidate; names that the others use are excused below.
+    # Other names are checked against one candidate; those that the other candidates use are excused.
     leaf = np.full(len(texts), NOWHERE)
-    leaf[candidate_text[::-1]] = candidate_unit[::-1]
+    leaf[candidate_text] = candidate_unit
     place = leaf.take(text)
-    holds = gazetteer.holds(unit, place)
-    held = gazetteer.holds(unit, place, formerly=True)
-    dissent, repeats = _beside_the_chain(gazetteer, index, texts, chains, used, holds | held, place)
+    agrees = gazetteer.holds_or_held(unit, place)
+    dissent, repeats = _beside_the_chain(gazetteer, texts, readings, chains, agrees, place)
 
     status = np.full(len(texts), list(Status).index(Status.RESOLVED))
-    for rows, value in (
-        (leaf == NOWHERE, Status.NONE),
-        (several, Status.AMBIGUOUS),
-        (text.take(dissent), Status.CONFLICT),
-        (gazetteer.abroad.take(leaf), Status.ABROAD),
-    ):
-        status[rows] = list(Status).index(value)
+    status[leaf == NOWHERE] = list(Status).index(Status.NONE)
+    status[several] = list(Status).index(Status.AMBIGUOUS)
+    status[text.take(dissent)] = list(Status).index(Status.CONFLICT)
+    status[gazetteer.abroad.take(leaf)] = list(Status).index(Status.ABROAD)
 
-    # A name stays in the detail unless a column of the answer shows it.
-    certain = gazetteer.holds(unit, answer.take(text)) | held
-    shown = certain & (level <= gazetteer.levels.take(unit)) & ~gazetteer.abroad.take(unit)
-    cut = np.flatnonzero((used | repeats) & shown & (index.weights.keep.take(readings.weight) == 0))
-    detail = [rest.strip(_EDGES) or None for rest in texts.without(readings.start.take(cut), readings.end.take(cut))]
+    # A name stays in the detail unless a column of the answer stands for it.
+    cut = np.flatnonzero((used | repeats) & ~readings.flag("keep"))
+    cut = cut[gazetteer.holds_or_held(unit.take(cut), answer.take(text.take(cut)))]
+    cut = cut[level.take(cut) <= gazetteer.levels.take(unit.take(cut))]
+    rests = texts.without(readings.start.take(cut), readings.end.take(cut))
+    detail = np.fromiter(map(str.strip, rests, repeat(_EDGES)), object, len(rests))
+    detail[~detail.astype(bool)] = None
 
-    remark = np.where(index.misspelt(readings.weight), Remark.TYPO, Remark.PLAIN)
-    moved = held & ~holds
-    remark[moved | index.is_former(readings)] = Remark.FORMER
-    remark[dissent], used[dissent] = Remark.CONFLICT, True
-    rows = np.flatnonzero(used)
+    rows = np.append(np.flatnonzero(used), dissent)
     rows = rows.take(np.argsort(readings.start.take(rows), kind="stable"))
-    meant = unit.take(rows)
-    successor = gazetteer.lineage[place.take(rows), gazetteer.levels.take(meant)]
-    meant = np.where(moved.take(rows), np.where(successor == NOWHERE, place.take(rows), successor), meant)
-    offset = texts.original_starts.take(text.take(rows))
-    listed = several.take(candidate_text)
+    meant, place, owner = unit.take(rows), place.take(rows), text.take(rows)
+    moved = np.flatnonzero(agrees.take(rows) & ~gazetteer.holds(meant, place))
+    successor = gazetteer.lineage[place[moved], gazetteer.levels[meant[moved]]]
+    meant[moved] = np.where(successor == NOWHERE, place[moved], successor)
+    remark = readings.weight("remark")[rows]
+    remark[moved], remark[~used.take(rows)] = Remark.FORMER, Remark.CONFLICT
+    offset, listed = texts.original_starts.take(owner), several.take(candidate_text)
     return Answers(
         status,
         answer,
-        np.fromiter(detail, object, len(detail)),
+        detail,
         candidate_text[listed],
         candidate_unit[listed],
-        text.take(rows),
+        owner,
         texts.origins.take(readings.start.take(rows)) - offset,
         texts.origins.take(readings.end.take(rows) - 1) + 1 - offset,
-        readings.name.take(rows),
+        index.rows.take(readings.name.take(rows)),
         meant,
-        remark.take(rows),
+        remark,
     )
 
 
@@ -87,35 +80,30 @@ def _common_units(gazetteer: Gazetteer, count: int, text: np.ndarray, unit: np.n
 
 
 def _beside_the_chain(
-    gazetteer: Gazetteer,
-    index: NameIndex,
-    texts: FoldedTexts,
-    chains: Chains,
-    used: np.ndarray,
-    agrees: np.ndarray,
-    place: np.ndarray,
+    gazetteer: Gazetteer, texts: FoldedTexts, readings: Readings, chains: Chains, agrees: np.ndarray, place: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that contradict the answer, and a mask of those that only repeat it. Both touch a name that agrees."""
-    readings, level = chains.readings, chains.level
-    firm = index.weights.firm.take(readings.weight) != 0
-    suffixed = readings.end > readings.stem_end
-    friends = np.flatnonzero(used | (agrees & (firm | suffixed)))
+    level, firm, suffixed = chains.level, readings.flag("firm"), readings.end > readings.stem_end
+    friends = np.flatnonzero(chains.used | (agrees & (firm | suffixed)))
     starting, ending = np.full((2, len(texts.codes)), -1, np.int8)  # the level of the friend at each position
     starting[readings.start.take(friends)] = ending[readings.end.take(friends)] = level.take(friends)
     before, after = starting.take(readings.end), ending.take(readings.start)
     repeats = agrees & ((before >= 0) | (firm & suffixed & (after >= 0) & (after <= level)))
 
-    strays = np.flatnonzero(firm & ~agrees & ~used & (place != NOWHERE))
-    level, before, after = level.take(strays), before.take(strays), after.take(strays)
-    full = suffixed.take(strays) | (level > Level.CITY)
-    strays = strays[np.where(full, (before >= 0) | ((after >= 0) & (after < level)), before > level)]
+    strays = np.flatnonzero(firm & ~agrees & ~chains.used & ((before >= 0) | (after >= 0)))
+    level, before, after = level[strays], before[strays], after[strays]
+    in_full = suffixed[strays] | (level > Level.CITY)
+    strays = strays[np.where(in_full, (before >= 0) | (after < level), before > level)]
     # A township contradicts only its own city's districts: too many have been renamed to trust a distant namesake.
-    unit, place = chains.unit.take(strays), place.take(strays)
+    unit, place = chains.unit[strays], place[strays]
     city = gazetteer.lineage[unit, np.where(gazetteer.in_municipality[unit], Level.PROVINCE, Level.CITY)]
-    nearby = gazetteer.holds(city, place) & (city != NOWHERE) & (gazetteer.levels[place] == Level.DISTRICT)
-    today = ~index.former.take(readings.name.take(strays))
-    strays = strays[((chains.level.take(strays) < Level.TOWNSHIP) | (nearby & today)) & ~gazetteer.holds(place, unit)]
+    nearby = gazetteer.holds(city, place) & (gazetteer.levels[place] == Level.DISTRICT)
+    strays = strays[((chains.level[strays] < Level.TOWNSHIP) | nearby) & ~gazetteer.holds(place, unit)]
+
+    doubted = np.zeros(len(texts), bool)
+    doubted[readings.text[strays]] = True
+    friends = friends[doubted.take(readings.text.take(friends))]
     taken = np.zeros(len(texts.codes), bool)
-    taken[spread(readings.start.take(friends), readings.stem_end.take(friends))[1]] = True
+    taken[spread(readings.start[friends], readings.stem_end[friends])[1]] = True
     strays = strays[~taken[readings.start[strays]] & ~taken[readings.end[strays] - 1]]
     return strays[np.unique(readings.start[strays], return_index=True)[1]], repeats

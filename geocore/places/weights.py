@@ -10,6 +10,8 @@ ADJACENT = 6  # for a name that directly follows its parent's
 OUT_OF_ORDER = 2  # against a parent that comes after its child
 MOVED = 1  # against a parent that the child has since left
 OPENING = 4  # for a chain that opens the text
+RESTATED = 8  # for one that starts again after a district: a form's wrong choice, then the typed address
+WRONG_CITY = 26  # leaves a county just ahead of the city that was wrongly put before it
 CONTEXT = 2  # for each level shared with the context
 NEVER = 99
 
@@ -17,22 +19,32 @@ WITH_SUFFIX = {Level.PROVINCE: 19, Level.CITY: 27, Level.DISTRICT: 22, Level.TOW
 WITHOUT_SUFFIX = {Level.PROVINCE: 15, Level.CITY: 14, Level.DISTRICT: 9, Level.TOWNSHIP: 6}
 
 # What may follow a stem besides a suffix. The numbers continue those of the suffix groups.
-NAMESAKE, INSTITUTION = len(SUFFIXES), len(SUFFIXES) + 1
-_ROADS = ("路", "街", "大道", "大街", "道", "巷", "弄")
-_SIDES = ("", *"东南西北中一二三四五六七八九支环")
-_ESTATES = (
-    "公路 高速 胡同 花园 花苑 家园 佳苑 嘉园 华庭 名苑 名邸 名城 丽都 雅苑 小区 新村 村 社区 公寓 山庄 别墅 庄园 苑 园 湾 城 里 "
-    "大厦 大楼 大酒店 酒店 饭店 宾馆 会馆 银行 商会 公园 河 桥 大桥 拉面 小吃 烤鸭 火锅 米线 牛肉 料理 风情 现代"
+NAMESAKE, NAMESAKE_IF_LAST, TRADE, INSTITUTION, BRANCH = range(len(SUFFIXES), len(SUFFIXES) + 5)
+_ROADS = map(
+    "".join, product(("", *"东南西北中一二三四五六七八九支环"), ("路", "街", "大道", "大街", "道", "巷", "弄"))
 )
-_INSTITUTIONS = (
-    "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 医院 人民医院 中医院 "
-    "站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府"
-)
-FOLLOWERS = (
-    dict.fromkeys([*map("".join, product(_SIDES, _ROADS)), *_ESTATES.split()], NAMESAKE)
-    | dict.fromkeys(_INSTITUTIONS.split(), INSTITUTION)
-    | {suffix: group for suffix, group in GROUPS.items() if suffix}
-)
+_WORDS = {
+    # The stem names a road or an estate that may be anywhere: 重庆路, 文昌丽都.
+    NAMESAKE: " ".join(_ROADS)
+    + " 公路 高速 胡同 花园 花苑 家园 佳苑 嘉园 华庭 名苑 名邸 名城 丽都 雅苑 小区 新村 村 社区 公寓 山庄 别墅 庄园 苑"
+    " 大厦 大楼 大酒店 酒店 饭店 宾馆 会馆 银行 商会 公园 风情 现代",
+    NAMESAKE_IF_LAST: "城 园 湾 里 河 桥 大桥",  # 上海城, but not 杭州城西
+    TRADE: "小吃 拉面 烤鸭 火锅 米线 牛肉 羊肉 料理 炸鸡 烤肉 餐厅 土菜 特产",
+    # These lie in the place, and their names would be nothing without it: 武汉大学.
+    INSTITUTION: "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 医院 人民医院"
+    " 中医院 站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府",
+    BRANCH: "分校 校区 分院 分局 公安分局 分公司 分行 支行 分店",
+}
+FOLLOWERS = {word: kind for kind, words in _WORDS.items() for word in words.split()} | {
+    suffix: group for suffix, group in GROUPS.items() if suffix
+}
+
+
+class Remark(IntEnum):
+    PLAIN = 0
+    FORMER = 1  # an old name, or a unit that no longer holds the place
+    TYPO = 2
+    CONFLICT = 3  # names a unit that does not hold the place
 
 
 class Familiarity(IntEnum):
@@ -65,7 +77,8 @@ class Setting(NamedTuple):
 
     follower: int
     opens: int  # the text
-    after_break: int
+    after_break: int  # not directly after a Chinese character
+    after_zone: int  # directly after 开发区 or 新区
     closes: int  # the text, or a stretch before punctuation
     claimed: int  # stem and suffix together are some division's exact name
     overlapped: int  # by a longer or earlier name: the 南京 of 济南京沪
@@ -73,15 +86,18 @@ class Setting(NamedTuple):
 
 
 class Weight(NamedTuple):
+    """Every doubt is lifted where the name's child follows it directly."""
+
     worth: int = 0  # none: this is no reading of the mention
-    doubt: int = 0  # taken off where it heads a chain, unless its child follows directly
-    gap_doubt: int = 0  # taken off where its parent is not directly before it, with the same exception
-    block: int = 0  # taken off even after its parent, with the same exception
-    takes_suffix: int = 0
-    needs_city: int = 0  # following a province is not support enough
-    firm: int = 0  # clear enough to contradict other names
-    keep: int = 0  # part of a longer name, so it stays in the detail
-    outdated: int = 0
+    doubt: int = 0  # taken off where it heads a chain
+    gap_doubt: int = 0  # taken off where its parent is not directly before it
+    block: int = 0  # taken off in any case
+    takes_suffix: int = False
+    needs_city: int = False  # following a province is not support enough
+    firm: int = False  # clear enough to contradict other names
+    outranks_city: int = False  # believed over a wrong city of its province: 杭州市义乌市
+    keep: int = False  # stays in the detail
+    remark: int = Remark.PLAIN
 
 
 def weigh(style: Style, setting: Setting) -> Weight:
@@ -91,74 +107,79 @@ def weigh(style: Style, setting: Setting) -> Weight:
     if setting.claimed and not exact and (level < Level.TOWNSHIP or not swapped):
         return Weight()
     if exact or swapped or style.titled or style.zone:
-        weight = _with_suffix(style, setting, exact, swapped)
+        weight = _in_full(style, setting, exact, swapped)
     else:
-        weight = _without_suffix(style, setting)
+        weight = _bare(style, setting)
     if setting.overlapped:
         weight = weight._replace(doubt=NEVER, gap_doubt=NEVER, firm=False)
     if setting.misspelt:
-        weight = _misspelt(weight, style, setting, exact)
-    return weight._replace(worth=max(0, weight.worth - style.age - style.outlying), outdated=style.former or swapped)
+        return _misspelt(weight, style, setting, exact)
+    remark = Remark.FORMER if style.former or swapped else Remark.PLAIN
+    return weight._replace(worth=weight.worth - style.age - style.outlying, remark=remark)
 
 
-def _with_suffix(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weight:
-    level = Level(style.level)
+def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weight:
+    level, vague = Level(style.level), style.familiarity == Familiarity.VAGUE
+    alone = setting.opens and setting.closes
     worth = WITH_SUFFIX[Level.CITY if style.municipality else level] - 4 * swapped
-    doubt = 0 if setting.after_break else 3
-    if style.familiarity == Familiarity.VAGUE and level == Level.DISTRICT:
-        two_characters = style.titled and not style.zone
-        doubt = 0 if setting.opens and (setting.closes or not two_characters) else NEVER
-    elif style.zone and style.familiarity and not (setting.opens and setting.closes):
-        doubt = NEVER
-    elif style.titled and not setting.after_break:
-        doubt = worth - 2
-    gap_doubt = doubt
-    if level == Level.TOWNSHIP and (style.zone or (swapped and not setting.after_break)):
-        doubt = NEVER
-    if swapped and style.familiarity and not setting.opens:
-        doubt = gap_doubt = NEVER  # 东方市场, 龙湖区块
+    doubt = gap_doubt = 0 if setting.after_break else 3
     if style.zone:
         worth -= 8 if level == Level.DISTRICT else 4
-    block = NEVER if setting.follower == NAMESAKE and style.titled and not style.zone and not setting.closes else 0
-    firm = (exact or style.titled) and not style.zone and not block and style.familiarity != Familiarity.VAGUE
-    return Weight(worth, doubt, gap_doubt, block, exact or swapped, False, firm, style.zone)
+        if level == Level.TOWNSHIP or (vague and not alone):
+            doubt = NEVER
+    elif vague and level == Level.DISTRICT:
+        doubt = gap_doubt = 0 if alone or (setting.after_break and not style.titled) else NEVER
+    elif style.titled and not setting.after_break:
+        doubt = NEVER if setting.follower == NAMESAKE else worth - 2  # 和县 and 高县 turn up inside other words
+    if swapped and style.familiarity and not setting.opens:
+        doubt = gap_doubt = NEVER  # 东方市场, 龙湖区块
+    elif swapped and level == Level.TOWNSHIP and not setting.after_break:
+        doubt = NEVER
+    block = NEVER if setting.follower == TRADE else 0
+    firm = not (swapped or style.zone or block or vague or (style.former and level == Level.TOWNSHIP))
+    outranks_city = firm and exact and level == Level.DISTRICT and not (style.former or style.familiarity)
+    return Weight(worth, doubt, gap_doubt, block, exact or swapped, False, firm, outranks_city, style.zone)
 
 
-def _without_suffix(style: Style, setting: Setting) -> Weight:
+def _bare(style: Style, setting: Setting) -> Weight:
     level, alone = Level(style.level), setting.opens and setting.closes
     worth = WITHOUT_SUFFIX[level]
     familiarity = style.familiarity if level > Level.PROVINCE or style.abroad else Familiarity.PLAIN
-    if style.age and level >= Level.DISTRICT:
+    if (style.former and level >= Level.DISTRICT) or level == Level.TOWNSHIP:
         familiarity = max(familiarity, Familiarity.STOCK)
-    if familiarity > Familiarity.STOCK or (familiarity and not alone):
-        doubt = NEVER
-    elif level == Level.TOWNSHIP:
-        doubt = 0 if alone else NEVER
+    if familiarity:
+        doubt = 0 if alone and familiarity == Familiarity.STOCK else NEVER
+    elif style.abroad:
+        doubt = 0 if setting.opens else 10 if setting.closes else NEVER
     elif setting.after_break:
         doubt = 0
     elif level <= Level.CITY:
-        doubt = 10 if style.abroad else 5
+        doubt = 5
     else:
         doubt = worth - 1 if style.suffix == GROUPS["市"] else NEVER
-    is_field = setting.after_break and setting.closes
-    gap_doubt = 2 if is_field or (level <= Level.CITY and not familiarity) else NEVER
+    set_apart = setting.after_break and (setting.closes or not familiarity)
+    pointed_to = setting.follower == BRANCH or (setting.after_zone and familiarity < Familiarity.ORDINARY)
+    gap_doubt = 2 if set_apart or pointed_to or (level <= Level.CITY and not familiarity) else NEVER
     unlikely = style.echo or (level == Level.TOWNSHIP and familiarity >= Familiarity.ORDINARY)
-    block = NEVER if (setting.follower == NAMESAKE or unlikely) and not setting.closes else 0
-    needs_city = level >= Level.DISTRICT and not setting.closes and (level == Level.TOWNSHIP or familiarity > 1)
+    block = NEVER if (setting.follower in (NAMESAKE, TRADE) or unlikely) and not setting.closes else 0
+    needs_city = not setting.closes and (
+        level == Level.TOWNSHIP or (level == Level.DISTRICT and familiarity >= Familiarity.ORDINARY)
+    )
     firm = level <= Level.CITY and not (familiarity or block or style.abroad)
-    return Weight(worth, doubt, gap_doubt, block, False, needs_city, firm, setting.follower == INSTITUTION)
+    keep = setting.follower in (INSTITUTION, BRANCH) or style.abroad
+    return Weight(worth, doubt, gap_doubt, block, False, needs_city, firm, False, keep)
 
 
 def _misspelt(weight: Weight, style: Style, setting: Setting, exact: bool) -> Weight:
-    """A correction needs the right suffix, or else a parent before it and nothing odd after."""
-    if style.age or style.zone or style.abroad or style.outlying or style.titled or (weight.takes_suffix and not exact):
+    """A correction needs the right suffix, or else a parent before it and a clear end or a child after."""
+    if style.former or style.zone or style.abroad or style.outlying or style.titled or weight.takes_suffix > exact:
         return Weight()
-    stands_alone = exact and setting.opens and (style.level <= Level.CITY or setting.closes)
-    clear_end = exact or setting.closes
-    return weight._replace(
+    stands_alone = exact and setting.opens and (style.suffix != GROUPS["区"] or setting.closes)
+    return Weight(
         worth=weight.worth // 2,
         doubt=0 if stands_alone else NEVER,
         gap_doubt=NEVER,
-        block=weight.block if clear_end else NEVER,
-        firm=False,
+        block=0 if exact or setting.closes else NEVER,
+        takes_suffix=exact,
+        remark=Remark.TYPO,
     )

@@ -1,0 +1,82 @@
+"""The gazetteer's names, arranged for looking up in bulk."""
+
+import numpy as np
+
+from geocore.places.folding import FoldedTexts
+from geocore.places.gazetteer import Gazetteer, load_language
+from geocore.places.lexicon import Lexicon, Misspellings, hash_words
+from geocore.places.naming import GROUPS, Kind, Level
+from geocore.places.weights import Familiarity, Setting, Style, Weight, weigh
+
+JUST_ABOLISHED, LATELY_ABOLISHED = 2025, 2010
+TITLES = "市区县旗盟州会镇乡"
+_FLAGS = len(Setting._fields) - 1
+_SETTING_BITS = _FLAGS + 5  # the follower's kind takes the rest
+
+
+class NameIndex:
+    """Arrays over names, which are sorted by stem and then level, and over stems."""
+
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        names = gazetteer.name_columns
+        _, firsts, stem_of = np.unique(hash_words(FoldedTexts(names["stem"])), return_index=True, return_inverse=True)
+        stems = np.array(names["stem"], object)[firsts].tolist()
+        self.rows = np.lexsort((names["level"], stem_of))  # each name's row in the gazetteer
+        self.levels = np.array(names["level"])[self.rows]
+        self.units = np.array([*map(gazetteer.numbers.__getitem__, names["code"])])[self.rows]
+        self.provinces = gazetteer.province_numbers[self.units]
+        stem_of, suffixes = stem_of[self.rows], np.array([*map(GROUPS.__getitem__, names["suffix"])])[self.rows]
+
+        # A stem's names run from `first` to `last`; those before `townships` are provinces, cities and districts.
+        divisions = self.levels < Level.TOWNSHIP
+        self.last = np.cumsum(np.bincount(stem_of))
+        self.first = np.append(0, self.last[:-1])
+        self.townships = self.first + np.bincount(stem_of[divisions], minlength=len(stems))
+        self.division_suffixes = np.zeros(len(stems), np.int64)  # a bit for each suffix group
+        np.bitwise_or.at(self.division_suffixes, stem_of[divisions], 1 << suffixes[divisions] & ~1)
+        self.stems = Lexicon(stems)
+        numbers = np.flatnonzero(self.townships > self.first)
+        self.misspellings = Misspellings([stems[number] for number in numbers.tolist()], numbers)
+
+        styles = np.array(self._describe(gazetteer, stems, stem_of, suffixes))
+        keys = np.ravel_multi_index(tuple(styles), styles.max(axis=1) + 1)
+        _, firsts, self._style_of = np.unique(keys, return_index=True, return_inverse=True)
+        self._styles = [Style(*style) for style in styles.T[firsts].tolist()]
+        self._weighed = np.zeros(len(firsts) << _SETTING_BITS, bool)
+        self._weights = np.zeros((len(self._weighed), len(Weight._fields)), np.int8)
+
+    def _describe(self, gazetteer: Gazetteer, stems: list[str], stem_of: np.ndarray, suffixes: np.ndarray) -> tuple:
+        """The fields of `Style`, each an array over names."""
+        kinds, until = (np.array(gazetteer.name_columns[name])[self.rows] for name in ("kind", "until"))
+        former, zone, abroad = kinds == Kind.FORMER.value, kinds == Kind.ZONE.value, gazetteer.abroad[self.units]
+        titled = np.array([stem[-1] in TITLES and len(stem) > 1 for stem in stems])[stem_of] & (suffixes == 0) & ~abroad
+        age = former * (1 + ((until > 0) & (until < LATELY_ABOLISHED)) - (until >= JUST_ABOLISHED))
+        ranks = {stem: Familiarity[rank.upper()].value for stem, rank in load_language().familiar.items()}
+        familiarity = np.array([ranks.get(stem, 0) for stem in stems])[stem_of]
+        names_a_city = self.levels[self.first[stem_of]] <= Level.CITY
+        familiarity[names_a_city & (self.levels == Level.TOWNSHIP)] = Familiarity.ORDINARY
+        echo = np.zeros(len(stem_of), bool)
+        for level in (Level.PROVINCE, Level.CITY, Level.DISTRICT):
+            pairs = stem_of * len(gazetteer.levels) + gazetteer.lineage[self.units, level]
+            echo |= np.isin(pairs, pairs[self.levels == level]) & (self.levels > level)
+        outlying = np.array(["-" in code for code in gazetteer.codes])[self.units] & ~abroad
+        municipality = gazetteer.in_municipality[self.units] & (self.levels == Level.PROVINCE)
+        return self.levels, suffixes, titled, zone, former, age, familiarity, echo, abroad, outlying, municipality
+
+    def weights(self, names: np.ndarray, settings: np.ndarray) -> np.ndarray:
+        """(name, field of Weight), given each name's `pack`ed setting."""
+        cases = self._style_of.take(names) << _SETTING_BITS | settings
+        for case in set(cases[~self._weighed.take(cases)].tolist()):
+            style, setting = divmod(case, 2**_SETTING_BITS)
+            flags = (setting >> bit & 1 for bit in reversed(range(_FLAGS)))
+            self._weights[case] = weigh(self._styles[style], Setting(setting >> _FLAGS, *flags))
+            self._weighed[case] = True
+        return self._weights.take(cases, axis=0)
+
+
+def pack(follower: np.ndarray, **flags: np.ndarray | bool) -> np.ndarray:
+    """The fields of `Setting` in one number. A flag that is left out is off."""
+    packed = follower.astype(np.int16)
+    for name in Setting._fields[1:]:
+        packed = packed * 2 + flags.get(name, False)
+    return packed

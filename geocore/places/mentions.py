@@ -1,0 +1,104 @@
+"""Finds the stems of names in a batch of texts, and looks at what surrounds each."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from geocore.places.folding import END, FIRST_HAN, FoldedTexts, fold, run_starts
+from geocore.places.index import NameIndex, pack
+from geocore.places.lexicon import Lexicon
+from geocore.places.naming import GROUPS, LEVEL_SUFFIXES, SUFFIXES, Level
+from geocore.places.weights import FOLLOWERS, NAMESAKE, NAMESAKE_IF_LAST
+
+SEARCHED = 400  # characters of each text: pairing names is quadratic, and no address is this long
+_TOWNSHIP_SUFFIXES = sum(1 << GROUPS[suffix] for suffix in LEVEL_SUFFIXES[Level.TOWNSHIP])
+
+
+class Mentions(NamedTuple):
+    """Parallel arrays. `end` takes in any suffix that follows, whether or not it suits a given unit."""
+
+    text: np.ndarray
+    start: np.ndarray
+    stem_end: np.ndarray
+    end: np.ndarray
+    stem: np.ndarray
+    setting: np.ndarray
+
+
+class Found(NamedTuple):
+    """Masks over the mentions, for whether each is worth trying as a township."""
+
+    mentions: Mentions
+    township_inside: np.ndarray  # in a province that the text names
+    township_anywhere: np.ndarray
+
+
+def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
+    codes, lengths = texts.codes, texts.ends - texts.starts
+    matches = index.stems.scan(codes), index.stems.find(codes, texts.starts[lengths == 1])
+    start, stem_end, stem = map(np.concatenate, zip(*matches, strict=True))
+    order = np.argsort(start, kind="stable")
+    if lengths.max() > SEARCHED:
+        order = order[(start - texts.starts[texts.owners[start]] < SEARCHED)[order]]
+    start, stem_end, stem = start.take(order), stem_end.take(order), stem.take(order)
+
+    follower, end = _followed_by(texts, stem_end)
+    opens, closes, after_break = codes.take(start - 1) == END, _closes(texts, end), texts.breaks.take(start)
+    claimed = index.division_suffixes.take(stem) >> follower & 1 != 0
+    like_township = _TOWNSHIP_SUFFIXES >> follower.astype(np.int32) & 1 != 0
+    is_division = index.townships.take(stem) > index.first.take(stem)
+    letters = stem_end - start
+    whole_text = opens & (codes.take(end) == END)
+    broken = (texts.origins.take(stem_end - 1) - texts.origins.take(start) >= letters) & ~(claimed | whole_text)
+
+    # Mentions are in order of start, and then of length.
+    reach = np.where(claimed | like_township, end, stem_end) * ((is_division | like_township | (letters > 2)) & ~broken)
+    inside_earlier = np.append(0, np.maximum.accumulate(reach)).take(run_starts(start)) > start
+    begins_longer = (np.diff(start, append=-1) == 0) & (np.roll(reach, -1) > end)
+    overlapped = (inside_earlier & ~claimed) | begins_longer | broken
+
+    after_zone = (codes.take(start - 1) == ord("区")) & np.isin(codes.take(start - 2), fold("发新"))
+    after_division = np.zeros(len(codes), bool)
+    after_division[stem_end[is_division]] = after_division[end[is_division]] = True
+    anywhere = like_township | whole_text
+    inside = anywhere | (letters > 3) | ~claimed & (after_division.take(start) | after_break | after_zone)
+
+    # 中国 before a division is part of its mention, so that it still opens the text or follows another.
+    national = np.flatnonzero(is_division & (codes.take(start - 1) == ord("国")))
+    national = national[codes.take(start.take(national) - 2) == ord("中")]
+    start[national] -= 2
+    opens[national], after_break[national] = codes.take(start.take(national) - 1) == END, True
+
+    flags = {"opens": opens, "after_break": after_break, "after_zone": after_zone, "closes": closes}
+    setting = pack(follower, claimed=claimed, overlapped=overlapped, **flags)
+    return Found(Mentions(texts.owners.take(start), start, stem_end, end, stem, setting), inside, anywhere)
+
+
+def find_misspelt(index: NameIndex, texts: FoldedTexts, places: np.ndarray) -> Mentions:
+    start, stem_end, stem = index.misspellings.find(texts.codes, places)
+    follower, end = _followed_by(texts, stem_end)
+    opens = texts.codes.take(start - 1) == END
+    setting = pack(follower, opens=opens, after_break=opens, closes=_closes(texts, end), misspelt=True)
+    return Mentions(texts.owners.take(start), start, stem_end, end, stem, setting)
+
+
+@cache
+def _followers() -> tuple[Lexicon, np.ndarray]:
+    return Lexicon(list(FOLLOWERS)), np.array(list(FOLLOWERS.values()), np.int8)
+
+
+def _followed_by(texts: FoldedTexts, stem_ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The kind of the longest follower after each stem, and where the mention ends if that is a suffix."""
+    lexicon, word_kinds = _followers()
+    starts, ends, words = lexicon.find(texts.codes, stem_ends)
+    kind = word_kinds.take(words)
+    weak = np.flatnonzero(kind == NAMESAKE_IF_LAST)
+    kind[weak] = NAMESAKE * (texts.codes.take(ends.take(weak)) < FIRST_HAN)
+    kinds, lengths = np.zeros((2, len(texts.codes)), np.int8)
+    kinds[starts], lengths[starts] = kind, (ends - starts) * (kind > 0) * (kind < len(SUFFIXES))
+    return kinds.take(stem_ends), stem_ends + lengths.take(stem_ends)
+
+
+def _closes(texts: FoldedTexts, ends: np.ndarray) -> np.ndarray:
+    return texts.breaks.take(ends) | (texts.codes.take(ends) == END)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
+from apps.cli import resolve, tagging
 from apps.cli.options import say
 from geocore.errors import InputError
 
@@ -19,8 +20,12 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _group() -> None: ...
+app.command()(tagging.tag)
+app.command()(tagging.train)
+app.command()(tagging.evaluate)
+app.command()(tagging.compare)
+app.command()(tagging.convert)
+app.command()(resolve.resolve)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
-from geocore.formats import jsonl, plain, spreadsheet, table
+from geocore.formats import jsonl, label_studio, plain, spreadsheet, table, tags, workbook
 from geocore.formats.output import open_output
 from geocore.formats.source import STANDARD_STREAM, Source
 from geocore.records import Record
@@ -21,7 +21,9 @@ READERS: dict[str, Callable[[Source, Sequence[str]], Iterator[Record]]] = {
     ".txt": plain.read,
     ".csv": table.read,
     ".tsv": table.read,
-    ".xlsx": table.read,
+    ".xlsx": workbook.read,
+    ".json": label_studio.read,
+    **dict.fromkeys(tags.EXTENSIONS, tags.read),
 }
 ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
     ".jsonl": jsonl.write_rows,
@@ -31,6 +33,8 @@ ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
 }
 RECORD_WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {
     ".txt": plain.write,
+    ".json": label_studio.write,
+    **{extension: partial(tags.write, scheme=scheme) for extension, scheme in tags.EXTENSIONS.items()},
 }
 
 
@@ -51,8 +55,10 @@ def write_rows(rows: Rows, path: str | Path | None = None) -> None:
         write(rows, file)
 
 
-def write_records(records: Iterable[Record], path: str | Path | None = None) -> None:
-    write = RECORD_WRITERS.get(_extension(path, ROW_WRITERS | RECORD_WRITERS))
+def write_records(records: Iterable[Record], path: str | Path | None = None, as_workbook: bool = False) -> None:
+    """An Excel file is a table with a row a record or, with `as_workbook`, a labelling workbook."""
+    writers = RECORD_WRITERS | {".xlsx": workbook.write} if as_workbook else RECORD_WRITERS
+    write = writers.get(_extension(path, ROW_WRITERS | writers))
     if write is None:
         write_rows((record.to_dict() for record in records), path)
     else:

@@ -6,11 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
 from itertools import islice
 from typing import Any
-
-from python_calamine import CalamineError, CalamineWorkbook
 
 from geocore.errors import InputError
 from geocore.formats.columns import TEXT_NAMES, fold, text_columns, to_record
@@ -59,7 +56,9 @@ def read_table(source: Source, expected: Sequence[str] = ()) -> Table:
     header = _distinct([str(titles[i]).strip() or f"column_{i + 1}" for i in used])
     # In a table of one column an empty row is an empty cell, and keeps its place.
     body = [(number, cells) for number, cells in body if _width(cells) or (cells and len(used) == 1)]
-    rows = [{name: cells[i] if i < len(cells) else "" for name, i in zip(header, used, strict=True)} for _, cells in body]
+    rows = [
+        {name: cells[i] if i < len(cells) else "" for name, i in zip(header, used, strict=True)} for _, cells in body
+    ]
     return Table(header, rows, [number for number, _ in body])
 
 
@@ -113,26 +112,8 @@ def _delimited(source: Source, names: set[str]) -> list[Line]:
     return lines
 
 
-def read_sheets(source: Source) -> dict[str, list[list[Any]]]:
-    """Every sheet's cells from A1, with whole numbers and dates as people see them."""
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except CalamineError as error:
-        raise InputError(f"{source.name}: this is not an Excel workbook ({error}). Save it as .xlsx again.") from error
-    return {name: [[_shown(cell) for cell in cells] for cells in rows] for name, rows in sheets.items()}
-
-
-def _shown(cell: Any) -> Any:
-    if isinstance(cell, float) and cell.is_integer():
-        return int(cell)
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return cell if isinstance(cell, str | int | float) else str(cell)
-
-
 def _sheet(source: Source, names: set[str]) -> list[Line]:
-    sheets = {name: rows for name, rows in read_sheets(source).items() if any(map(_width, rows))}
+    sheets = {name: rows for name, rows in source.sheets.items() if any(map(_width, rows))}
     if len(sheets) > 1:
         named = {
             name: rows for name, rows in sheets.items() if any(_names_a_column(c, names) for c in rows[:HEAD_ROWS])

@@ -1,0 +1,126 @@
+"""Commands on files: tag, train, evaluate, compare and convert."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apps.cli.options import Columns, Input, Output, say
+from geocore.errors import InputError
+from geocore.formats import read_records, write_records, write_rows
+from geocore.quality.scores import score_records
+from geocore.records import Record, move_aside
+from geocore.tagging.settings import METHODS, Settings
+
+Labelled = Annotated[str, typer.Argument(help="Labelled records.")]
+Epochs = Annotated[int | None, typer.Option(min=1, help="Default: by the size of the corpus.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
+Gaps = Annotated[
+    list[str] | None, typer.Option("--gap", help="LABEL=N sets AGG by hand. Default: on where it helps on dev.")
+]
+Encoder = Annotated[str, typer.Option(help="For bert-crf: a name on the model hub, or a folder.")]
+RECORDS_AT_ONCE = 8192
+
+
+def tag(
+    input: Input,
+    model: Annotated[str, typer.Option(help="delivery, address, outbreak, or a model's folder.")],
+    column: Columns = None,
+    output: Output = None,
+    agg: Annotated[bool, typer.Option(help="Merge fragments, for the labels that the model has gaps for.")] = True,
+) -> None:
+    """Find labelled spans in texts."""
+    from geocore.tagging.model import load_model
+
+    tagger = load_model(model) if agg else replace(load_model(model), gaps={})
+    records = read_records(input, column or ())
+
+    def tagged() -> Iterator[Record]:
+        while chunk := list(islice(records, RECORDS_AT_ONCE)):
+            for given, found in zip(chunk, tagger.predict(record.text for record in chunk), strict=True):
+                found.extra, found.origin = given.extra, given.origin
+                if given.spans:
+                    found.extra = move_aside(given.to_dict(), ("spans", "relations"))
+                    del found.extra["text"]
+                yield found
+
+    write_records(tagged(), output)
+
+
+def train(
+    records: Labelled,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
+    dev: Annotated[str | None, typer.Option(help="Labelled records that choose the epoch and the gaps.")] = None,
+    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = Settings.method,
+    epochs: Epochs = None,
+    seed: Seed = Settings.seed,
+    start: Annotated[str | None, typer.Option("--from", help="Train this model further.")] = None,
+    agg: Annotated[bool, typer.Option(help="Merge fragments.")] = True,
+    gap: Gaps = None,
+    encoder: Encoder = Settings.encoder,
+) -> None:
+    """Train a tagger. Run again after an interruption, it resumes."""
+    from geocore.tagging import training
+    from geocore.tagging.model import load_model
+
+    settings = Settings(method, epochs, seed, agg, _gaps(gap) if agg else None, encoder=encoder)
+    model = training.train(
+        _labelled(records), _labelled(dev) if dev else [], settings, output, load_model(start) if start else None, say
+    )
+    write_rows([{"model": str(output), "method": model.method, "gaps": model.gaps, **model.card.get("dev", {})}])
+
+
+def evaluate(
+    gold: Labelled,
+    predicted: Annotated[str, typer.Argument(help="The same texts, as tagged.")],
+    output: Output = None,
+) -> None:
+    """Precision, recall and F1 of exact spans, over all and by label."""
+    write_rows([score_records(_labelled(gold), list(read_records(predicted))).to_dict()], output)
+
+
+def compare(
+    records: Labelled,
+    dev: Annotated[str, typer.Option(help="Labelled records to score on.")],
+    method: Annotated[list[str] | None, typer.Option(help="Repeat it. Default: crf and bilstm-crf.")] = None,
+    epochs: Epochs = None,
+    seed: Seed = Settings.seed,
+    gap: Gaps = None,
+    encoder: Encoder = Settings.encoder,
+    output: Output = None,
+) -> None:
+    """Train several methods and score them side by side, each with AGG off and on."""
+    from geocore.tagging import comparison
+
+    settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
+    methods = method or ["crf", "bilstm-crf"]
+    write_rows(comparison.compare(_labelled(records), _labelled(dev), methods, settings, say), output)
+
+
+def convert(
+    input: Input,
+    output: Annotated[str, typer.Argument(help="Its extension is the format. - is JSON Lines on standard output.")],
+    column: Columns = None,
+) -> None:
+    """Convert between .jsonl, .txt, .csv, .tsv, .xlsx, .json (Label Studio), .bio, .bios, .bioes and .bmes."""
+    write_records(read_records(input, column or ()), output, as_workbook=True)
+
+
+def _labelled(path: str) -> list[Record]:
+    records = list(read_records(path))
+    if not any(record.spans for record in records):
+        raise InputError(f"{path}: there are no labelled spans in it. Give records with spans.")
+    return records
+
+
+def _gaps(options: list[str] | None) -> dict[str, int] | None:
+    gaps = {}
+    for option in options or ():
+        if not (match := re.fullmatch(r"(.+)=(\d+)", option)):
+            raise InputError(f"--gap {option}: give a label and a number of characters, such as --gap PLT=2.")
+        gaps[match[1]] = int(match[2])
+    return gaps or None

@@ -1,0 +1,104 @@
+"""Label Studio's JSON: a list of tasks, whose annotations and predictions each hold a `result`."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO
+
+from geocore.errors import InputError
+from geocore.formats.columns import parse_json, text_columns, to_record
+from geocore.formats.source import Source
+from geocore.records import Record, Relation, Span
+
+Result = list[dict[str, Any]]
+
+
+def to_result(record: Record, control: str = "label", target: str = "text") -> Result:
+    """`control` and `target` are the names of the configuration's <Labels> and <Text>."""
+    result: Result = []
+    for number, (start, end, label, score, _) in enumerate(record.spans):
+        value = {"start": start, "end": end, "text": record.text[start:end], "labels": [label]}
+        region = {"id": f"s{number}", "type": "labels", "from_name": control, "to_name": target, "value": value}
+        result.append(region if score is None else region | {"score": score})
+    for head, tail, label, *_ in record.relations:
+        result.append(
+            {"type": "relation", "from_id": f"s{head}", "to_id": f"s{tail}", "direction": "right", "labels": [label]}
+        )
+    return result
+
+
+def from_result(text: str, result: Any, origin: str, control: str | None = None) -> Record:
+    """Spans in the order of the text. Other kinds of control, such as a comment box, are passed over."""
+    try:
+        regions = sorted(
+            (
+                (item["value"]["start"], item["value"]["end"], label, str(item.get("id")))
+                for item in result
+                if item["type"] == "labels" and control in (None, item["from_name"])
+                for label in item["value"]["labels"] or [None]
+            ),
+        )
+        # The same span drawn twice is one span.
+        index = {key: number for number, key in enumerate(dict.fromkeys(region[:3] for region in regions))}
+        place = {region[3]: index[region[:3]] for region in regions}
+        relations = [
+            {"head": place[ends[0]], "tail": place[ends[1]], "label": label}
+            for item in result
+            if item["type"] == "relation"
+            for ends in [
+                (item["to_id"], item["from_id"])
+                if item.get("direction") == "left"
+                else (item["from_id"], item["to_id"])
+            ]
+            for label in item.get("labels") or ()
+        ]
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{origin}: a region is incomplete ({error!r}). Delete it and draw it again.") from error
+    spans = [dict(zip(Span._fields, key, strict=False)) for key in index]
+    return Record.from_dict({"text": text, "spans": spans, "relations": relations}, origin)
+
+
+def settle(annotations: Sequence[tuple[Record, bool]]) -> Record | None:
+    """The labels of a task, from its annotations and whether each is ground truth. None where there is no majority."""
+    votes = [record for record, ground_truth in annotations if ground_truth] or [record for record, _ in annotations]
+
+    def opinion(record: Record) -> tuple[frozenset[Span], frozenset[Relation]]:
+        return frozenset(record.spans), frozenset(record.relations)
+
+    counts = Counter(map(opinion, votes))
+    return next((record for record in votes if 2 * counts[opinion(record)] > len(votes)), None)
+
+
+def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
+    """An export of tasks, or a plain list of records."""
+    tasks = parse_json(source.text(), source.name)
+    if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
+        raise InputError(f"{source.name}: expected a list of tasks or records. If it has one a line, name it .jsonl.")
+    for number, task in enumerate(tasks, 1):
+        origin = f"{source.name}, task {task.get('id', number)}"
+        data = task["data"] if isinstance(task.get("data"), dict) else task
+        record = to_record(data, text_columns(columns, list(data), origin), origin)
+        annotations = task.get("annotations") or [] if data is not task else []
+        if not isinstance(annotations, list) or not all(isinstance(annotation, dict) for annotation in annotations):
+            raise InputError(
+                f"{origin}: the annotations are not whole. Export from Label Studio as JSON, not JSON-MIN."
+            )
+        submitted = [
+            (from_result(record.text, annotation.get("result"), origin), bool(annotation.get("ground_truth")))
+            for annotation in annotations
+            if not annotation.get("was_cancelled")
+        ]
+        if submitted:
+            if (labels := settle(submitted)) is None:
+                raise InputError(f"{origin}: its annotations disagree, with no majority. Mark one as ground truth.")
+            record.spans, record.relations = labels.spans, labels.relations
+        yield record
+
+
+def to_task(record: Record) -> dict[str, Any]:
+    task: dict[str, Any] = {"data": {"text": record.text, **record.extra}}
+    return task | {"annotations": [{"result": to_result(record), "ground_truth": False}]} if record.spans else task
+
+
+def write(records: Iterable[Record], file: BinaryIO) -> None:
+    file.write(json.dumps(list(map(to_task, records)), ensure_ascii=False, default=str).encode())

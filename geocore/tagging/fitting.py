@@ -1,0 +1,77 @@
+"""The one training loop of every network."""
+
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+
+from geocore.formats.output import replacing
+from geocore.quality.scores import score_spans
+from geocore.records import Record
+from geocore.tagging.examples import make_batches, swap_spans
+from geocore.tagging.network import Network
+from geocore.tagging.settings import Settings
+
+WARM_UP, PATIENCE = 0.05, 4
+
+
+def fit(
+    network: Network,
+    train: Sequence[Record],
+    dev: Sequence[Record],
+    settings: Settings,
+    report: Callable[[str], None],
+    checkpoint: Path | None = None,
+) -> None:
+    """Leaves `network` as it was after its best epoch on `dev`, or after the last if there is no dev.
+
+    Each epoch is seeded by its number, so a run that resumes from `checkpoint` ends as an unbroken one would.
+    """
+    assert settings.epochs and settings.batch_characters
+    epochs, on_gpu = settings.epochs, torch.cuda.is_available()
+    network.to("cuda" if on_gpu else "cpu")
+    torch.set_flush_denormal(True)  # Adam's moments for rare characters decay into denormals, which CPUs crawl through
+    groups = network.parameter_groups(settings.learning_rate or network.learning_rate)
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    peaks = [group["lr"] for group in optimizer.param_groups]
+    state: dict = {"epoch": 0, "best_epoch": 0, "best_f1": -1.0, "best": {}}
+    if checkpoint and checkpoint.exists():
+        state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        network.load_state_dict(state.pop("network"))
+        optimizer.load_state_dict(state.pop("optimizer"))
+        report(f"Resuming after epoch {state['epoch']}.")
+
+    for epoch in range(state["epoch"] + 1, epochs + 1):
+        rng = random.Random(f"{settings.seed} {epoch}")
+        torch.manual_seed(rng.getrandbits(32))
+        records = swap_spans(train, settings.swap_share, rng)
+        batches = make_batches(records, network.labels, network.encode, settings.batch_characters, rng)
+        network.train()
+        total = torch.zeros((), device=network.device)
+        for step, batch in enumerate(batches):
+            done = (epoch - 1 + (step + 0.5) / len(batches)) / epochs
+            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+                group["lr"] = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            loss = network.loss(*(torch.from_numpy(array).to(network.device).long() for array in batch))
+            optimizer.zero_grad()
+            (loss / settings.batch_characters).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            optimizer.step()
+            total += loss.detach()
+
+        f1 = score_spans((r.spans for r in dev), network.tagger()([r.text for r in dev])).f1
+        loss_line = f"Epoch {epoch}/{epochs}: loss {total.item() / len(train):.3f}"
+        report(f"{loss_line}, dev F1 {100 * f1:.2f}" if dev else loss_line)
+        state["epoch"] = epoch
+        if f1 >= state["best_f1"]:
+            weights = {name: weight.cpu().clone() for name, weight in network.state_dict().items()}
+            state |= {"best_epoch": epoch, "best_f1": f1, "best": weights}
+        # Scores wander while the rate is high, so a stall counts only once most of the schedule has run.
+        if epoch - state["best_epoch"] >= PATIENCE and epoch >= 0.75 * epochs:
+            report(f"Stopping early: epoch {state['best_epoch']} was the best.")
+            break
+        if checkpoint and epoch < epochs:
+            with replacing(checkpoint) as draft:
+                torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, draft)
+    network.load_state_dict(state["best"])

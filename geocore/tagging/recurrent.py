@@ -1,0 +1,31 @@
+"""Runs a saved recurrent network with ONNX Runtime, without torch."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from safetensors.numpy import load_file
+
+from geocore.tagging.decoding import Chain
+from geocore.tagging.features import SLOTS, Features
+from geocore.tagging.neural import NeuralTagger
+
+
+def load(folder: Path, labels: Sequence[str]) -> NeuralTagger:
+    features, weights = Features.load(folder), load_file(folder / "weights.safetensors")
+    tables = {name: weights[f"tables.{name}"].astype(np.float32) for name in features.table_sizes}
+    tables["word"] = features.lexicon.word_vectors.astype(np.float32)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # batches run side by side, which keeps the cores busier than splitting one
+    session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, providers=["CPUExecutionProvider"])
+    names = [argument.name for argument in session.get_inputs()]  # one direction needs no lengths
+
+    def score(ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        vectors = np.concatenate([tables[name].take(ids[..., slot], 0) for slot, name in enumerate(SLOTS)], 2)
+        return session.run(None, dict(zip(names, (vectors, lengths), strict=False)))[0]
+
+    chain = Chain(*(weights[f"chain.{name}"] for name in Chain._fields))
+    return NeuralTagger(labels, features, score, chain, threads=min(os.cpu_count() or 1, 8))

@@ -1,0 +1,79 @@
+"""`bert-crf`: any Hugging Face encoder under the CRF layer."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from geocore.errors import InputError
+from geocore.tagging.model import Model
+from geocore.tagging.network import Network
+from geocore.tagging.settings import Settings
+
+# The fresh layers learn this many times faster than the pretrained encoder.
+HEAD_RATE = 50
+
+
+class TransformerNetwork(Network):
+    """Each character is one token, so that tags and offsets line up under every tokenizer."""
+
+    learning_rate = 5e-5
+
+    def __init__(self, labels: Sequence[str], settings: Settings, saved: Path | None = None) -> None:
+        super().__init__(labels, settings)
+        try:
+            import transformers
+        except ImportError as error:
+            raise InputError('bert-crf needs an extra. In the checkout, run: pip install ".[transformers]"') from error
+        transformers.logging.set_verbosity_error()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(saved or settings.encoder)
+            self.encoder = (
+                transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(saved))
+                if saved
+                else transformers.AutoModel.from_pretrained(settings.encoder)
+            ).float()
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"The encoder {settings.encoder} cannot be loaded. Give its name on the model hub, or its folder."
+            ) from error
+        self.dropout = nn.Dropout(0.1)
+        self.head = nn.Linear(self.encoder.config.hidden_size, self.crf.num_tags)
+        self._token = cache(self._find_token)
+        self._edges = self.tokenizer("")["input_ids"]  # such as [CLS] and [SEP]
+
+    @classmethod
+    def load(cls, model: Model) -> "TransformerNetwork":
+        network = cls(model.labels, Settings(method=model.method), model.folder)
+        network.load_weights(model.folder)
+        return network.to("cuda" if torch.cuda.is_available() else "cpu")
+
+    def _find_token(self, character: str) -> int:
+        tokens = self.tokenizer.encode(character.lower().encode(errors="replace").decode(), add_special_tokens=False)
+        return tokens[-1] if tokens else self.tokenizer.unk_token_id
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return np.fromiter(map(self._token, "".join(texts)), np.int32)[:, None]
+
+    def parameter_groups(self, learning_rate: float) -> list[dict]:
+        fresh = [*self.head.parameters(), *self.crf.parameters()]
+        return [
+            {"params": self.encoder.parameters(), "lr": learning_rate},
+            {"params": fresh, "lr": learning_rate * HEAD_RATE},
+        ]
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        tokens = nn.functional.pad(ids[..., 0], (1, 1), value=self._edges[0])
+        tokens = tokens.scatter(1, lengths[:, None] + 1, self._edges[-1])
+        mask = torch.arange(tokens.shape[1], device=ids.device) < lengths[:, None] + 2
+        with torch.autocast("cuda", torch.bfloat16, enabled=ids.is_cuda):
+            states = self.encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
+        return self.head(self.dropout(states[:, 1:-1].float()))
+
+    def save(self, folder: Path) -> None:
+        self.cpu().save_weights(folder)
+        self.encoder.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)

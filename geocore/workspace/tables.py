@@ -1,0 +1,86 @@
+"""The mirror of Label Studio, and the model versions. Mirrored rows keep Label Studio's ids; times are UTC."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = {str: Text, dict[str, Any]: JSON, list[Any]: JSON}
+
+
+class Mirrored(Base):
+    __abstract__ = True
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    # Any account can delete anything in Label Studio, so the mirror only marks what is gone.
+    deleted_at: Mapped[datetime | None]
+
+
+class Project(Mirrored):
+    __tablename__ = "projects"
+
+    name: Mapped[str]
+    label_config: Mapped[str]
+    labels: Mapped[list[Any]]
+    base_model: Mapped[str | None]  # the shipped model that training starts from
+    mirrored_until: Mapped[datetime | None]
+    live_version: Mapped[int] = mapped_column(default=0)  # 0 is the shipped model, or none
+    served_version: Mapped[int | None]  # what Label Studio has been switched to
+    pinned: Mapped[bool] = mapped_column(default=False)
+    trained_on: Mapped[str | None]  # a digest of the labels of the last training
+    training_note: Mapped[str] = mapped_column(default="")
+
+
+class Task(Mirrored):
+    __tablename__ = "tasks"
+    __table_args__ = (Index("tasks_to_refresh", "project_id", "staleness", "id"),)
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    batch: Mapped[str]
+    text: Mapped[str]
+    data: Mapped[dict[str, Any]]
+    is_open: Mapped[bool]
+    prediction_ids: Mapped[list[Any]]  # ours, the one to keep first
+    suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "spans"}
+    staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
+
+
+class Annotation(Mirrored):
+    __tablename__ = "annotations"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
+    annotator: Mapped[str]
+    skipped: Mapped[bool]
+    ground_truth: Mapped[bool]
+    seconds: Mapped[float | None]
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    result: Mapped[list[Any]]  # as Label Studio has it
+    spans: Mapped[list[Any]]  # [start, end, label]
+    relations: Mapped[list[Any]]  # [head, tail, label]
+    problem: Mapped[str | None]  # why it is set aside
+    suggestion: Mapped[dict[str, Any] | None]  # what the annotator was shown
+
+
+class ModelVersion(Base):
+    """A candidate and its verdict. Only a promoted one keeps its weights."""
+
+    __tablename__ = "model_versions"
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    trained_records: Mapped[int]
+    held_back_records: Mapped[int]
+    scores: Mapped[dict[str, Any]]
+    rival: Mapped[int]  # the version that was live
+    rival_f1: Mapped[float]
+    verdict: Mapped[str]  # promoted, refused, or pinned: better, but another version was pinned

@@ -1,0 +1,1 @@
+"""Rebuild what is shipped in `data/`. Run each as `python -m scripts.NAME`."""

@@ -39,10 +39,11 @@ def best_chains(
     if contexts is not None:
         context = contexts.take(readings.text)
         lineage = gazetteer.lineage[unit]
-        head += CONTEXT * ((lineage == gazetteer.lineage[context]) & (lineage != NOWHERE)).sum(axis=1)
-        # A city or district of the context stands in for a parent written just before the text.
-        local = (gazetteer.levels[context] > Level.PROVINCE) | gazetteer.in_municipality[context]
-        supported = opens & local & gazetteer.holds(context, unit)
+        shared = ((lineage == gazetteer.lineage[context]) & (lineage != NOWHERE)).sum(axis=1)
+        head += CONTEXT * shared
+        doubt[readings.flag("faint") & (context != NOWHERE) & (shared == 0)] = NEVER
+        # The context's city stands in for a parent written just before the text.
+        supported = opens & (shared + gazetteer.in_municipality[unit] > 1)
         doubt[supported] = 0
         head += CONTEXT * (supported & (level == Level.DISTRICT))
 
@@ -50,6 +51,7 @@ def best_chains(
     backed = worth + head
     best = (backed - doubt - block) << _ROW_BITS | _ROWS
     above, below, adjacent, cost = _links(gazetteer, readings, rank, unit)
+    gap_doubt[below[adjacent]] = 0  # it follows one parent, so it may claim the others: 浙江省嘉兴市浙江海宁
     link_level = level.take(below)
     for step in (Level.CITY, Level.DISTRICT, Level.TOWNSHIP):
         links = np.flatnonzero(link_level == step)
@@ -75,9 +77,10 @@ def _links(gazetteer: Gazetteer, readings: Readings, rank: np.ndarray, unit: np.
     """Pairs of rows of which the first holds the second; whether the second follows directly; what the link costs."""
     below, above = spread(run_starts(rank >> 2), run_starts(rank))
     outer, inner = unit.take(above), unit.take(below)
-    start = readings.start.take(below)
-    follows = start >= readings.stem_end.take(above)  # the child may begin with the parent's suffix: 济南市中区
-    adjacent = follows & (start <= readings.end.take(above))
+    gap = readings.start.take(below) - readings.end.take(above)
+    # A child with a suffix of its own may begin with its parent's: 济南市中区, but not 青岛市南京路.
+    follows = gap >= -(readings.weight("takes_suffix")[below] & readings.weight("takes_suffix")[above])
+    adjacent = follows & (gap <= 0)
     cost = np.zeros(len(above), int)
 
     late = np.flatnonzero(~follows)

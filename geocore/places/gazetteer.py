@@ -79,6 +79,7 @@ class Gazetteer:
             for above, moved_from in zip((Level.CITY, Level.DISTRICT), former, strict=True):
                 moved = here[moved_from[here] != NOWHERE]
                 self._former_lineage[moved, above] = moved_from[moved]
+        self.changed_district = self._former_lineage[:, Level.DISTRICT] != NOWHERE
         roots = [self.unit(int(number)) for number in np.flatnonzero(self.levels == Level.PROVINCE)]
         self.abroad = self._under([root for root in roots if root.abroad])
         self.in_municipality = self._under([root for root in roots if root.at(Level.CITY)])
@@ -143,6 +144,7 @@ class Language(NamedTuple):
     folds: dict[str, str]  # a variant character's plain form
     confusions: dict[str, str]  # what is typed by mistake for a character
     familiar: dict[str, str]  # stems that are often not the place
+    decoys: list[str]  # words that hold a stem by chance
 
 
 @cache

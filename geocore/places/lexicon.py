@@ -12,7 +12,7 @@ from geocore.places.folding import END, FoldedTexts, fold, spread
 from geocore.places.gazetteer import load_language
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_BITS = 19
+_BITS = 20
 _WHOLE, _BEGUN = 1, 2
 
 Matches = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, ends and the numbers of the words
@@ -91,7 +91,7 @@ class Lexicon:
 class Misspellings:
     """Each word with one character swapped for one that sounds or looks like it."""
 
-    LONGEST = 5
+    LONGEST = 4
 
     def __init__(self, words: Sequence[str], numbers: np.ndarray) -> None:
         confusions = load_language().confusions
@@ -109,15 +109,15 @@ class Misspellings:
         hashes = hash_words(folded)[owners] + (wrong.codes[swaps].astype(np.uint64) - folded.codes[places]) * powers
         order = np.argsort(hashes)
         self._hashes, self._numbers = hashes[order], numbers[owners[order]]
-        self._possible = np.zeros(2 ** (_BITS + 3), bool)
-        self._possible[self._hashes >> np.uint64(61 - _BITS)] = True
+        self._slot_starts = np.append(0, np.cumsum(np.bincount(_slots(hashes), minlength=2**_BITS))).astype(np.int32)
 
     def find(self, codes: np.ndarray, starts: np.ndarray) -> Matches:
-        found, hashes = [], np.zeros(len(starts), np.uint64)
-        for length in range(1, self.LONGEST + 1):
+        found, hashes = [], codes.take(starts) * _MULTIPLIER
+        for length in range(2, self.LONGEST + 1):
             hashes = _extend(hashes, codes.take(starts + length - 1, mode="clip"))
-            maybe = np.flatnonzero(self._possible.take((hashes >> np.uint64(61 - _BITS)).view(np.int64)))
-            which, rows = spread(*(np.searchsorted(self._hashes, hashes[maybe], side) for side in ("left", "right")))
-            found.append((starts[maybe[which]], starts[maybe[which]] + length, self._numbers[rows]))
+            slots = _slots(hashes)
+            which, rows = spread(self._slot_starts.take(slots), self._slot_starts.take(slots + 1))
+            same = self._hashes.take(rows) == hashes.take(which)
+            found.append((starts[which[same]], starts[which[same]] + length, self._numbers[rows[same]]))
         starts, ends, numbers = map(np.concatenate, zip(*found, strict=True))
         return starts, ends, numbers

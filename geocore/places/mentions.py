@@ -12,6 +12,7 @@ from geocore.places.naming import GROUPS, LEVEL_SUFFIXES, SUFFIXES, Level
 from geocore.places.weights import FOLLOWERS, NAMESAKE, NAMESAKE_IF_LAST
 
 SEARCHED = 400  # characters of each text: pairing names is quadratic, and no address is this long
+LONGEST_NAME = 7  # of an estate, after its first word
 _TOWNSHIP_SUFFIXES = sum(1 << GROUPS[suffix] for suffix in LEVEL_SUFFIXES[Level.TOWNSHIP])
 
 
@@ -55,23 +56,30 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
     # Mentions are in order of start, and then of length.
     reach = np.where(claimed | like_township, end, stem_end) * ((is_division | like_township | (letters > 2)) & ~broken)
     inside_earlier = np.append(0, np.maximum.accumulate(reach)).take(run_starts(start)) > start
-    begins_longer = (np.diff(start, append=-1) == 0) & (np.roll(reach, -1) > end)
-    overlapped = (inside_earlier & ~claimed) | begins_longer | broken
+    begins_longer = (np.diff(start, append=-1) == 0) & (np.roll(reach, -1) >= end + claimed)
+    overlapped = inside_earlier | broken
 
-    after_zone = (codes.take(start - 1) == ord("区")) & np.isin(codes.take(start - 2), fold("发新"))
+    last, last_but_one = codes.take(start - 1), codes.take(start - 2, mode="wrap")
+    after_zone = (last == ord("区")) & ((last_but_one == ord("发")) | (last_but_one == ord("新")))
+    after_break |= _prepositions().take(last)
     after_division = np.zeros(len(codes), bool)
     after_division[stem_end[is_division]] = after_division[end[is_division]] = True
     anywhere = like_township | whole_text
     inside = anywhere | (letters > 3) | ~claimed & (after_division.take(start) | after_break | after_zone)
 
     # 中国 before a division is part of its mention, so that it still opens the text or follows another.
-    national = np.flatnonzero(is_division & (codes.take(start - 1) == ord("国")))
-    national = national[codes.take(start.take(national) - 2) == ord("中")]
+    national = np.flatnonzero(is_division & (last == ord("国")) & (last_but_one == ord("中")))
     start[national] -= 2
     opens[national], after_break[national] = codes.take(start.take(national) - 1) == END, True
 
+    begins_name = np.zeros(len(start), bool)
+    bare = np.flatnonzero(is_division & after_break & ~claimed & ~closes)
+    begins_name[bare] = _only_a_name_follows(codes, end[bare])
+
     flags = {"opens": opens, "after_break": after_break, "after_zone": after_zone, "closes": closes}
-    setting = pack(follower, claimed=claimed, overlapped=overlapped, **flags)
+    setting = pack(
+        follower, claimed=claimed, overlapped=overlapped, begins_name=begins_name, begins_longer=begins_longer, **flags
+    )
     return Found(Mentions(texts.owners.take(start), start, stem_end, end, stem, setting), inside, anywhere)
 
 
@@ -81,6 +89,11 @@ def find_misspelt(index: NameIndex, texts: FoldedTexts, places: np.ndarray) -> M
     opens = texts.codes.take(start - 1) == END
     setting = pack(follower, opens=opens, after_break=opens, closes=_closes(texts, end), misspelt=True)
     return Mentions(texts.owners.take(start), start, stem_end, end, stem, setting)
+
+
+@cache
+def _prepositions() -> np.ndarray:
+    return np.isin(np.arange(2**16), fold("从在去到赴自于往住"))
 
 
 @cache
@@ -98,6 +111,12 @@ def _followed_by(texts: FoldedTexts, stem_ends: np.ndarray) -> tuple[np.ndarray,
     kinds, lengths = np.zeros((2, len(texts.codes)), np.int8)
     kinds[starts], lengths[starts] = kind, (ends - starts) * (kind > 0) * (kind < len(SUFFIXES))
     return kinds.take(stem_ends), stem_ends + lengths.take(stem_ends)
+
+
+def _only_a_name_follows(codes: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    tails = codes.take(ends[:, None] + np.arange(LONGEST_NAME + 1), mode="clip")
+    stops = (tails < FIRST_HAN) | np.isin(tails, fold("路街道村镇乡区"))
+    return tails[np.arange(len(ends)), stops.argmax(axis=1)] == END
 
 
 def _closes(texts: FoldedTexts, ends: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     ALIAS = "alias"
     FORMER = "former"
     ZONE = "zone"  # not a division, but known to lie in one
+    SITE = "site"  # likewise, but a farm or a park whose name means nothing without its city
 
 
 class Name(NamedTuple):
@@ -33,7 +34,7 @@ class Name(NamedTuple):
 # The spellings in one group mean the same. The empty suffix is for names that are written whole: 沙县, 巴州.
 SUFFIXES = (
     ("",),
-    ("省", "自治区", "特别行政区"),
+    ("省", "自治区", "特别行政区", "省省直辖县级行政区划", "省省直辖县级行政单位", "自治区自治区直辖县级行政区划"),
     ("市", "市市辖区", "市辖区"),
     ("地区",),
     ("盟",),
@@ -78,7 +79,12 @@ def spellings(name: str) -> list[tuple[str, str]]:
     return [(stem, suffix)]
 
 
+def zone_levels(holder: Level) -> set[Level]:
+    """A zone is written below the unit that holds it, and a district's also in its place: 大鹏新区葵涌街道."""
+    return {Level(min(holder + 1, Level.TOWNSHIP)), *([holder] if holder == Level.DISTRICT else [])}
+
+
 def names_for(name: str, code: str, level: int, kind: Kind, until: int = 0) -> list[Name]:
     """A zone is only ever written whole; so is an alias that has no suffix."""
-    parts = [(name, "")] if kind is Kind.ZONE else spellings(name)
+    parts = [(name, "")] if kind in (Kind.ZONE, Kind.SITE) else spellings(name)
     return [Name(stem, suffix, code, int(level), kind.value, until) for stem, suffix in parts]

@@ -51,7 +51,7 @@ def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: n
     townships = _weighed(index, mentions, tried.take(which.take(kept)), names.take(kept))
 
     found = Readings(*map(np.concatenate, zip(divisions, corrected, townships, strict=True)))
-    order = np.argsort(ranks(index, found))
+    order = np.argsort(ranks(index, found), kind="stable")
     return Readings(*(column.take(order, axis=0) for column in found))
 
 

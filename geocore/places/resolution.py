@@ -1,6 +1,6 @@
 """The resolver's answers: one at a time, or as the columns of a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -23,6 +23,9 @@ class Status(StrEnum):
     CONFLICT = "conflict"
     ABROAD = "abroad"
     NONE = "none"
+
+
+STATUS_NUMBERS = {status: number for number, status in enumerate(Status)}
 
 
 class Evidence(NamedTuple):
@@ -61,7 +64,7 @@ class Resolution:
 class Answers(NamedTuple):
     """Arrays over texts, then over candidates and evidence, both in the order of their texts."""
 
-    status: np.ndarray  # its place in Status
+    status: np.ndarray  # as in STATUS_NUMBERS
     unit: np.ndarray
     detail: np.ndarray
     candidate_text: np.ndarray
@@ -83,6 +86,22 @@ class Resolutions:
     @property
     def unit_numbers(self) -> np.ndarray:
         return self._answers.unit
+
+    def doubtful(self) -> list[int]:
+        """The rows that are ambiguous or in conflict."""
+        return np.flatnonzero(
+            np.isin(self._answers.status, [STATUS_NUMBERS[Status.AMBIGUOUS], STATUS_NUMBERS[Status.CONFLICT]])
+        ).tolist()
+
+    def overruled(self, choices: Mapping[int, Unit]) -> "Resolutions":
+        """The same, with some rows resolved to a person's choice, unless they already lie inside it."""
+        answers, rows = self._answers, np.array(list(choices), int)
+        chosen = np.array([self._gazetteer.numbers[unit.code] for unit in choices.values()], int)
+        status, unit, left = answers.status.copy(), answers.unit.copy(), ~np.isin(answers.candidate_text, rows)
+        unit[rows] = np.where(self._gazetteer.holds(chosen, unit[rows]), unit[rows], chosen)
+        status[rows] = STATUS_NUMBERS[Status.RESOLVED]
+        candidates = {"candidate_text": answers.candidate_text[left], "candidate_unit": answers.candidate_unit[left]}
+        return Resolutions(self._gazetteer, self._texts, answers._replace(status=status, unit=unit, **candidates))
 
     def __len__(self) -> int:
         return len(self._texts)

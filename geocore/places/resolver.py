@@ -1,6 +1,6 @@
 """Texts in, divisions out. One text and a million take the same path, a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -16,7 +16,7 @@ from geocore.places.readings import read
 from geocore.places.resolution import Answers, Resolutions, Status
 from geocore.places.verdict import verdicts
 
-BATCH_CHARACTERS = 100_000  # small enough for the processor's cache
+BATCH_CHARACTERS = 130_000  # small enough for the processor's cache
 
 Context = Unit | str | None
 
@@ -32,7 +32,8 @@ class Resolver:
         `within` is one place for all texts, or one for each: a unit, its code or its name. It settles namesakes and
         weak names, and never overrides what a text says. Among many, one that names no place is ignored.
         """
-        strings = [text if isinstance(text, str) else "" for text in ([texts] if isinstance(texts, str) else texts)]
+        listed = [texts] if isinstance(texts, str) else texts.tolist() if hasattr(texts, "tolist") else texts
+        strings = [text if isinstance(text, str) else "" for text in listed]
         if not strings:  # the arrays still need their types
             return Resolutions(self.gazetteer, [], Answers(*(column[:0] for column in self._answer([""], 0, None))))
         contexts = None if within is None else self._contexts(within, len(strings))
@@ -41,6 +42,10 @@ class Resolver:
             for start, end in _batches(strings)
         ]
         return Resolutions(self.gazetteer, strings, Answers(*map(np.concatenate, zip(*batches, strict=True))))
+
+    def settle(self, texts: Sequence[str], contexts: Sequence[Context], choices: Mapping[int, Unit]) -> Resolutions:
+        """As `resolve`, but a person has chosen the place of some rows. It is their context too, for the detail."""
+        return self.resolve(texts, [choices.get(row, given) for row, given in enumerate(contexts)]).overruled(choices)
 
     def place(self, name: str) -> Unit:
         """The one unit that a user's name or code means."""

@@ -10,7 +10,8 @@ from geocore.places.gazetteer import NOWHERE, Gazetteer
 from geocore.places.index import NameIndex
 from geocore.places.naming import Level
 from geocore.places.readings import Readings
-from geocore.places.resolution import Answers, Remark, Status
+from geocore.places.resolution import STATUS_NUMBERS, Answers, Status
+from geocore.places.weights import Remark
 
 _EDGES = " \t\r\n\u3000,，.。、;；:：-—_/|>"
 
@@ -29,11 +30,11 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     agrees = gazetteer.holds_or_held(unit, place)
     dissent, repeats = _beside_the_chain(gazetteer, texts, readings, chains, agrees, place)
 
-    status = np.full(len(texts), list(Status).index(Status.RESOLVED))
-    status[leaf == NOWHERE] = list(Status).index(Status.NONE)
-    status[several] = list(Status).index(Status.AMBIGUOUS)
-    status[text.take(dissent)] = list(Status).index(Status.CONFLICT)
-    status[gazetteer.abroad.take(leaf)] = list(Status).index(Status.ABROAD)
+    status = np.full(len(texts), STATUS_NUMBERS[Status.RESOLVED])
+    status[leaf == NOWHERE] = STATUS_NUMBERS[Status.NONE]
+    status[several] = STATUS_NUMBERS[Status.AMBIGUOUS]
+    status[text.take(dissent)] = STATUS_NUMBERS[Status.CONFLICT]
+    status[gazetteer.abroad.take(leaf)] = STATUS_NUMBERS[Status.ABROAD]
 
     # A name stays in the detail unless a column of the answer stands for it.
     cut = np.flatnonzero((used | repeats) & ~readings.flag("keep"))
@@ -44,7 +45,8 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     detail[~detail.astype(bool)] = None
 
     rows = np.append(np.flatnonzero(used), dissent)
-    rows = rows.take(np.argsort(readings.start.take(rows), kind="stable"))
+    # In the order of the text, and once where two old names of a unit read alike: 南汇区, 南汇县.
+    rows = rows.take(np.unique(readings.start.take(rows) << 32 | unit.take(rows), return_index=True)[1])
     meant, place, owner = unit.take(rows), place.take(rows), text.take(rows)
     moved = np.flatnonzero(agrees.take(rows) & ~gazetteer.holds(meant, place))
     successor = gazetteer.lineage[place[moved], gazetteer.levels[meant[moved]]]

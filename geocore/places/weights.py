@@ -17,6 +17,8 @@ NEVER = 99
 
 WITH_SUFFIX = {Level.PROVINCE: 19, Level.CITY: 27, Level.DISTRICT: 22, Level.TOWNSHIP: 13}
 WITHOUT_SUFFIX = {Level.PROVINCE: 15, Level.CITY: 14, Level.DISTRICT: 9, Level.TOWNSHIP: 6}
+ZONE, SMALL_ZONE = 10, 3
+BRANCH_BONUS = 6  # 北京大学深圳医院 is in Shenzhen
 
 # What may follow a stem besides a suffix. The numbers continue those of the suffix groups.
 NAMESAKE, NAMESAKE_IF_LAST, TRADE, INSTITUTION, BRANCH = range(len(SUFFIXES), len(SUFFIXES) + 5)
@@ -31,9 +33,9 @@ _WORDS = {
     NAMESAKE_IF_LAST: "城 园 湾 里 河 桥 大桥",  # 上海城, but not 杭州城西
     TRADE: "小吃 拉面 烤鸭 火锅 米线 牛肉 羊肉 料理 炸鸡 烤肉 餐厅 土菜 特产",
     # These lie in the place, and their names would be nothing without it: 武汉大学.
-    INSTITUTION: "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 医院 人民医院"
-    " 中医院 站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府",
-    BRANCH: "分校 校区 分院 分局 公安分局 分公司 分行 支行 分店",
+    INSTITUTION: "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 人民医院"
+    " 中医院 站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府 市场",
+    BRANCH: "医院 研究院 分校 校区 分院 分局 公安分局 分公司 分行 支行 分店",
 }
 FOLLOWERS = {word: kind for kind, words in _WORDS.items() for word in words.split()} | {
     suffix: group for suffix, group in GROUPS.items() if suffix
@@ -63,6 +65,7 @@ class Style(NamedTuple):
     suffix: int  # its group
     titled: int  # has no suffix to drop, yet shows that it is a division: 沙县, 巴州
     zone: int
+    well_known: int  # of a zone: can be named without its city
     former: int
     age: int  # 0 for today's names and those just abolished; 1 and 2 for former ones
     familiarity: int
@@ -77,11 +80,13 @@ class Setting(NamedTuple):
 
     follower: int
     opens: int  # the text
-    after_break: int  # not directly after a Chinese character
+    after_break: int  # after a preposition, or anything but a Chinese character
     after_zone: int  # directly after 开发区 or 新区
     closes: int  # the text, or a stretch before punctuation
     claimed: int  # stem and suffix together are some division's exact name
-    overlapped: int  # by a longer or earlier name: the 南京 of 济南京沪
+    overlapped: int  # by an earlier name, as the 南京 of 济南京沪 is, or cut by punctuation
+    begins_longer: int  # the 大兴 of 大兴安岭
+    begins_name: int  # only a few characters follow, with no sign of an address
     misspelt: int
 
 
@@ -97,6 +102,7 @@ class Weight(NamedTuple):
     firm: int = False  # clear enough to contradict other names
     outranks_city: int = False  # believed over a wrong city of its province: 杭州市义乌市
     keep: int = False  # stays in the detail
+    faint: int = False  # not believed by itself outside the context's province
     remark: int = Remark.PLAIN
 
 
@@ -106,29 +112,41 @@ def weigh(style: Style, setting: Setting) -> Weight:
     swapped = bool(style.suffix) and not exact and setting.follower in map(GROUPS.get, LEVEL_SUFFIXES[level])
     if setting.claimed and not exact and (level < Level.TOWNSHIP or not swapped):
         return Weight()
+    if style.echo and level < Level.TOWNSHIP and not exact and (style.former or swapped):
+        return Weight()  # the city said twice, not a county that once shared its name
+    if swapped and style.age > 1:
+        return Weight()
     if exact or swapped or style.titled or style.zone:
         weight = _in_full(style, setting, exact, swapped)
+    elif level == Level.TOWNSHIP and style.familiarity == Familiarity.VAGUE:
+        return Weight()  # 中山路 is a road, though 中山路街道 is not
     else:
         weight = _bare(style, setting)
-    if setting.overlapped:
-        weight = weight._replace(doubt=NEVER, gap_doubt=NEVER, firm=False)
+    if setting.overlapped or setting.begins_longer:
+        weight = weight._replace(doubt=NEVER, gap_doubt=weight.gap_doubt if exact else NEVER, firm=False)
     if setting.misspelt:
         return _misspelt(weight, style, setting, exact)
     remark = Remark.FORMER if style.former or swapped else Remark.PLAIN
     return weight._replace(worth=weight.worth - style.age - style.outlying, remark=remark)
 
 
+def _rank(style: Style) -> Level:
+    """A former city must not outweigh the county that has its name today: 巢湖市."""
+    return Level.DISTRICT if style.former and style.level == Level.CITY else Level(style.level)
+
+
 def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weight:
     level, vague = Level(style.level), style.familiarity == Familiarity.VAGUE
     alone = setting.opens and setting.closes
-    worth = WITH_SUFFIX[Level.CITY if style.municipality else level] - 4 * swapped
+    rank = Level.CITY if style.municipality else _rank(style)
+    worth = WITH_SUFFIX[rank] - swapped * (2 if level == Level.TOWNSHIP else 4)
     doubt = gap_doubt = 0 if setting.after_break else 3
     if style.zone:
-        worth -= 8 if level == Level.DISTRICT else 4
-        if level == Level.TOWNSHIP or (vague and not alone):
+        worth = SMALL_ZONE if level == Level.TOWNSHIP else ZONE
+        if not style.well_known or (style.familiarity and not alone):
             doubt = NEVER
     elif vague and level == Level.DISTRICT:
-        doubt = gap_doubt = 0 if alone or (setting.after_break and not style.titled) else NEVER
+        doubt = gap_doubt = 0 if setting.after_break and not style.titled else NEVER
     elif style.titled and not setting.after_break:
         doubt = NEVER if setting.follower == NAMESAKE else worth - 2  # 和县 and 高县 turn up inside other words
     if swapped and style.familiarity and not setting.opens:
@@ -138,45 +156,55 @@ def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weig
     block = NEVER if setting.follower == TRADE else 0
     firm = not (swapped or style.zone or block or vague or (style.former and level == Level.TOWNSHIP))
     outranks_city = firm and exact and level == Level.DISTRICT and not (style.former or style.familiarity)
-    return Weight(worth, doubt, gap_doubt, block, exact or swapped, False, firm, outranks_city, style.zone)
+    return Weight(
+        worth, doubt, gap_doubt, block, exact or swapped, firm=firm, outranks_city=outranks_city, keep=style.zone
+    )
 
 
 def _bare(style: Style, setting: Setting) -> Weight:
     level, alone = Level(style.level), setting.opens and setting.closes
-    worth = WITHOUT_SUFFIX[level]
+    worth = WITHOUT_SUFFIX[_rank(style)]
     familiarity = style.familiarity if level > Level.PROVINCE or style.abroad else Familiarity.PLAIN
-    if (style.former and level >= Level.DISTRICT) or level == Level.TOWNSHIP:
+    if ((style.former or style.outlying) and level == Level.DISTRICT) or level == Level.TOWNSHIP:
         familiarity = max(familiarity, Familiarity.STOCK)
+    well_known = level <= Level.CITY or style.suffix == GROUPS["市"]
     if familiarity:
-        doubt = 0 if alone and familiarity == Familiarity.STOCK else NEVER
+        doubt = (
+            0
+            if alone and familiarity == Familiarity.STOCK and not (style.former and level == Level.TOWNSHIP)
+            else NEVER
+        )
     elif style.abroad:
-        doubt = 0 if setting.opens else 10 if setting.closes else NEVER
+        doubt = 0 if setting.opens else 10 if setting.closes or setting.after_break else NEVER
+    elif setting.follower == BRANCH and level <= Level.CITY:
+        worth, doubt = worth + BRANCH_BONUS, 0
+    elif setting.follower in (INSTITUTION, BRANCH):
+        doubt = 0 if setting.after_break else 5
     elif setting.after_break:
-        doubt = 0
-    elif level <= Level.CITY:
-        doubt = 5
+        doubt = NEVER if setting.begins_name and not well_known else 0  # 紫金广场
     else:
-        doubt = worth - 1 if style.suffix == GROUPS["市"] else NEVER
+        doubt = 5 if setting.closes and well_known else NEVER  # 钱江西溪 is not in 江西
     set_apart = setting.after_break and (setting.closes or not familiarity)
-    pointed_to = setting.follower == BRANCH or (setting.after_zone and familiarity < Familiarity.ORDINARY)
+    pointed_to = (setting.follower == BRANCH or setting.after_zone) and familiarity < Familiarity.ORDINARY
     gap_doubt = 2 if set_apart or pointed_to or (level <= Level.CITY and not familiarity) else NEVER
-    unlikely = style.echo or (level == Level.TOWNSHIP and familiarity >= Familiarity.ORDINARY)
+    unlikely = style.echo or setting.begins_longer or (level == Level.TOWNSHIP and familiarity >= Familiarity.ORDINARY)
     block = NEVER if (setting.follower in (NAMESAKE, TRADE) or unlikely) and not setting.closes else 0
     needs_city = not setting.closes and (
         level == Level.TOWNSHIP or (level == Level.DISTRICT and familiarity >= Familiarity.ORDINARY)
     )
     firm = level <= Level.CITY and not (familiarity or block or style.abroad)
     keep = setting.follower in (INSTITUTION, BRANCH) or style.abroad
-    return Weight(worth, doubt, gap_doubt, block, False, needs_city, firm, False, keep)
+    faint = level == Level.TOWNSHIP or not (well_known or setting.closes)
+    return Weight(worth, doubt, gap_doubt, block, needs_city=needs_city, firm=firm, keep=keep, faint=faint)
 
 
 def _misspelt(weight: Weight, style: Style, setting: Setting, exact: bool) -> Weight:
     """A correction needs the right suffix, or else a parent before it and a clear end or a child after."""
-    if style.former or style.zone or style.abroad or style.outlying or style.titled or weight.takes_suffix > exact:
+    if style.age > 1 or style.zone or style.abroad or style.outlying or style.titled or weight.takes_suffix > exact:
         return Weight()
     stands_alone = exact and setting.opens and (style.suffix != GROUPS["区"] or setting.closes)
     return Weight(
-        worth=weight.worth // 2,
+        worth=weight.worth // 2 - style.former,
         doubt=0 if stands_alone else NEVER,
         gap_doubt=NEVER,
         block=0 if exact or setting.closes else NEVER,

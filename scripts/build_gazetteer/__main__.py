@@ -6,22 +6,22 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
 from geocore.places.gazetteer import UnitRow
-from geocore.places.naming import Kind, Level, Name
+from geocore.places.naming import Kind, Level, Name, zone_levels
 from scripts.build_gazetteer.abroad import add_abroad
 from scripts.build_gazetteer.characters import confusions, folds
 from scripts.build_gazetteer.history import History
 from scripts.build_gazetteer.sources import SURVEYS, Sources
 from scripts.build_gazetteer.tree import Tree, stem, todays_units
+from scripts.build_gazetteer.words import decoys, familiar_stems
 
 HERE = Path(__file__).parent
-WELL_KNOWN = 100  # occurrences in jieba's dictionary
 
 
 def build(sources: Sources, output: Path) -> None:
@@ -49,10 +49,12 @@ def build(sources: Sources, output: Path) -> None:
     names = list({name[:-1]: name for name in sorted(tree.names)}.values())
     write_table(output / "names.tsv.gz", Name._fields, names)
     used = {character for name in names if name.level < Level.TOWNSHIP for character in name.stem}
+    familiar = familiar_stems(names, curated["familiar"])
     language = {
         "folds": folds(curated["variants"]),
         "confusions": confusions(sources, used, curated["look_alikes"].split()),
-        "familiar": familiar_stems(names, curated["familiar"]),
+        "familiar": familiar,
+        "decoys": decoys(names, familiar),
     }
     write(output / "language.json.gz", json.dumps(language, ensure_ascii=False))
     print(f"{len(units):,} units and {len(names):,} names in {output}")
@@ -64,8 +66,9 @@ def add_other_names(tree: Tree, curated: Mapping[str, Any]) -> None:
         for alias in aliases.split():
             tree.name(node, alias, node.level, Kind.ALIAS)
     for path, zones in curated["zones"].items():
-        for zone in zones.split():
-            tree.name(tree.find(path), zone, Level.DISTRICT, Kind.ZONE)
+        node = tree.find(path)
+        for zone, level in product(zones.split(), zone_levels(node.level)):
+            tree.name(node, zone, level, Kind.ZONE)
     for path, around in curated["surrounded"].items():
         tree.find(path).moved_from[Level.CITY] = tree.find(around)
     for node in tree.nodes.values():
@@ -76,7 +79,7 @@ def add_other_names(tree: Tree, curated: Mapping[str, Any]) -> None:
         if banner := re.fullmatch("(.).+?([左右])翼?([前中后]?旗)", node.name):
             tree.name(node, "".join(banner.groups()), node.level, Kind.ALIAS)
     # People leave the province or the city off a zone's official name; the resolver finds those by themselves.
-    for name in [name for name in tree.names if name.kind == Kind.ZONE and name.code[:2].isdigit()]:
+    for name in [name for name in tree.names if name.kind in (Kind.ZONE, Kind.SITE) and name.code[:2].isdigit()]:
         node, short = tree.nodes[name.code], name.stem
         short = re.sub("(管委会|管理委员会)$", "", short)
         for above in (node.up_to(Level.PROVINCE), node.up_to(Level.CITY), node.up_to(Level.DISTRICT)):
@@ -85,15 +88,6 @@ def add_other_names(tree: Tree, curated: Mapping[str, Any]) -> None:
             tree.names.append(name._replace(stem=short))
         if short != name.stem or re.fullmatch(curated["generic_zone"], short):
             tree.names.remove(name)
-
-
-def familiar_stems(names: list[Name], curated: Mapping[str, str]) -> dict[str, str]:
-    """Townships are too many to list: theirs are the stems that jieba knows well, and not as names of places."""
-    entries = map(str.split, files("jieba").joinpath("dict.txt").read_text(encoding="utf-8").splitlines())
-    words = {word for word, count, tag in entries if int(count) >= WELL_KNOWN and tag not in ("ns", "nr", "nrt")}
-    only_townships = {n.stem for n in names} - {n.stem for n in names if n.level < Level.TOWNSHIP}
-    listed = {word: familiarity for familiarity, line in curated.items() for word in line.split()}
-    return dict.fromkeys(sorted(words & only_townships), "ordinary") | listed
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,5 +1,6 @@
 """Which characters count as the same, and which are mistaken for each other."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
@@ -33,7 +34,7 @@ def confusions(sources: Sources, used: set[str], curated: list[str]) -> dict[str
     sounds = {chr(code): _sounds(readings[str(code)]) for code in COMMON_HAN if str(code) in readings}
     everyday = defaultdict(set)
     for character, (first, *_) in sounds.items():
-        if len(character.encode("gb2312", "ignore")) == 2:
+        if _is_everyday(character):
             everyday[first].add(character)
     alike = defaultdict(set)
     for one, others in sources.json("data/form_similar_v1.json")["table"].items():
@@ -41,7 +42,7 @@ def confusions(sources: Sources, used: set[str], curated: list[str]) -> dict[str
             if score >= LOOK_ALIKE:
                 alike[one].add(other)
                 alike[other].add(one)
-    for group in curated:
+    for group in [*curated, *_by_phonetic(sources)]:
         for character in group:
             alike[character] |= set(group)
     return {
@@ -50,7 +51,21 @@ def confusions(sources: Sources, used: set[str], curated: list[str]) -> dict[str
     }
 
 
+def _is_everyday(character: str) -> bool:
+    return len(character.encode("gb2312", "ignore")) == 2
+
+
+def _by_phonetic(sources: Sources) -> list[str]:
+    """Groups of characters that differ only in their radical: 少, 沙, 纱, 砂."""
+    groups: dict[str, set[str]] = defaultdict(set)
+    for line in sources.zipped("jionlp/dictionary/chinese_char_dictionary.zip").splitlines():
+        character, radical, _, _, components, *_ = line.split("\t")
+        if _is_everyday(character) and radical in components and (rest := components.replace(radical, "", 1)):
+            groups[rest] |= {character, *([rest] if len(rest) == 1 else [])}
+    return ["".join(group) for group in groups.values()]
+
+
 def _sounds(readings: str) -> list[str]:
-    """Without tones, and without the final g that southern speakers do not hear."""
+    """Without tones, and without the h of zh, ch and sh and the final g, which southern speakers do not hear."""
     plain = unicodedata.normalize("NFD", readings).encode("ascii", "ignore").decode()
-    return list(dict.fromkeys(sound.replace("ing", "in").replace("eng", "en") for sound in plain.split(",")))
+    return list(dict.fromkeys(re.sub("(?<=[zcs])h|(?<=[ie]n)g", "", sound) for sound in plain.split(",")))

@@ -65,7 +65,7 @@ class History:
 
     def learn(self, survey: Survey) -> None:
         """Surveys come newest first, so that the latest one's villages lead older townships to today's."""
-        latest = not self.by_village
+        latest = survey.year == max(SURVEYS)
         located: dict[str, Node | None] = {}
         by_district = defaultdict(list)
         for code in survey.townships:
@@ -109,7 +109,7 @@ class History:
         # A namesake elsewhere in the city is this township only if it was not there at the time.
         found = self.tree.namesakes(name, Level.TOWNSHIP, city)
         found = [node for node in found if stem(survey.townships.get(node.code, "")) != stem(name)]
-        return found[0] if len(found) == 1 and (not self.by_village or votes[found[0]]) else None
+        return found[0] if len(found) == 1 and (survey.year == max(SURVEYS) or votes[found[0]]) else None
 
     def _record(self, survey: Survey, code: str, node: Node | None, homes: list[Node], unlisted: bool) -> Node | None:
         name = survey.townships[code]
@@ -123,12 +123,12 @@ class History:
             and not NOT_NAMES.fullmatch(name)
             and len(name) > 2
         ):
-            kind = Kind.FORMER if TOWNSHIP.fullmatch(name) else Kind.ZONE
+            kind = Kind.FORMER if TOWNSHIP.fullmatch(name) else Kind.SITE
             self.tree.name(node or home, name, Level.TOWNSHIP, kind)
         return node
 
     def record_cities_and_districts(self) -> None:
-        members = defaultdict(list)
+        members: dict[Old, list[Node]] = defaultdict(list)
         for old, old_city in self.former_cities.items():
             members[old_city] += self.successors(old, Level.DISTRICT)
         for old_city, districts in members.items():
@@ -150,7 +150,7 @@ class History:
         until = self.years.get(old) or self.changes.get(old, {}).get("year", 0)
         forgotten = VAGUE.fullmatch(name) and until < min(SURVEYS)
         for node in found:
-            if node.name != name and not forgotten and not NOT_NAMES.fullmatch(name):
+            if name not in (node.name, node.up_to(Level.CITY).name) and not forgotten and not NOT_NAMES.fullmatch(name):
                 self.tree.name(node, name, level, Kind.FORMER, until)
 
 

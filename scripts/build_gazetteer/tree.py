@@ -10,6 +10,8 @@ from scripts.build_gazetteer.sources import Sources, Survey
 
 # The ministry's list leaves out these, which the statistics bureau and every address treat as districts.
 UNLISTED_DISTRICTS = ("232761", "232762", "232763", "232764", "632857")
+# The ministry files its subdistricts under 虎丘区, across the city. They are left to the city itself.
+SUZHOU_PARK = "320576"
 TOWNSHIP = re.compile(".+(街道|街道办事处|镇|乡|苏木)")
 
 
@@ -79,9 +81,11 @@ def todays_units(sources: Sources, latest: Survey) -> Tree:
                 tree.add(code[:6], name, Level.DISTRICT, parent)
     for code in UNLISTED_DISTRICTS:
         tree.add(code, latest.districts[code], Level.DISTRICT, tree.nodes[f"{code[:4]}00"])
+    in_park = {name for code, name in latest.townships.items() if code.startswith(SUZHOU_PARK)}
     for district, listed in sources.json("data/townships_v1.json").items():
         for name, code in listed["townships"].items():
-            if "（" not in name:  # marked as abolished; the surveys say what became of it
+            # A remark marks a township as abolished; the surveys say what became of it.
+            if "（" not in name and not (district.startswith(SUZHOU_PARK[:4]) and name in in_park):
                 tree.add(code[:9], name, Level.TOWNSHIP, tree.nodes[district[:6]])
     _add_hong_kong_macao_taiwan(tree, sources)
     return tree

@@ -1,0 +1,183 @@
+"""Resolve addresses: upload a spreadsheet, review the doubtful rows, download the result."""
+
+from collections import Counter
+from math import ceil
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from apps.dashboard.language import literal, t
+from geocore.errors import InputError
+from geocore.formats import Source, rows_as_bytes
+from geocore.formats.table import EXTENSIONS, Table, read_table
+from geocore.places.additions import resolver_with
+from geocore.places.gazetteer import Unit
+from geocore.places.resolution import Resolution, Status
+from geocore.places.resolver import Resolver
+from geocore.places.rows import beside, cells
+from geocore.places.weights import Remark
+
+PAGE_SIZE, PREVIEW_ROWS, SAMPLE_ROWS = 10, 1000, 200
+
+Case = tuple[str, str]  # an address and its context: rows that share both are reviewed once
+
+
+def show() -> None:
+    st.title(t("Resolve addresses", "地址解析"))
+    upload = st.file_uploader(t("A spreadsheet of addresses", "含地址的表格"), EXTENSIONS, key="resolve_file")
+    if upload is None:
+        st.caption(t("Each row gets its province, city, district and township.", "为每一行补上省、市、区县和乡镇。"))
+        return
+    table = _table(upload.name, upload.getvalue())
+    if not table.rows:
+        raise InputError(t(f"{upload.name} has no rows under a header.", f"{upload.name} 的表头下没有数据。"))
+    resolver, cases, parts = _settings(table, upload.name)
+    if not cases:
+        st.info(t("Choose the column that holds the address.", "请选择地址所在的列。"))
+        return
+
+    texts, contexts = [text for text, _ in cases], [context for _, context in cases]
+    found = resolver.resolve(texts, contexts)
+    choices: dict[Case, Unit] = st.session_state.setdefault("resolve_choices", {})
+    chosen = {row: choices[case] for row, case in enumerate(cases) if case in choices}
+    chosen = {row: unit for row, unit in chosen.items() if unit.code in resolver.gazetteer}
+    result = resolver.settle(texts, contexts, chosen) if chosen else found
+    columns = result.columns()
+    _counts(Counter(columns["status"]))
+
+    first_rows = {cases[row]: row for row in reversed(found.doubtful())}
+    if first_rows:
+        st.subheader(t("Review", "待核对"))
+        repeats, rows = Counter(cases), sorted(first_rows.values())
+        pages = ceil(len(rows) / PAGE_SIZE)
+        label = t(f"Page, of {pages:,}", f"页码（共 {pages:,} 页）")
+        page = st.number_input(label, 1, pages, width=200, key=f"resolve_page_{pages}") if pages > 1 else 1
+        for row in rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+            _review(resolver, found[row], cases[row], table.lines[row], repeats[cases[row]], choices)
+
+    st.subheader(t("Result", "结果"))
+    with st.container(horizontal=True):
+        for extension, name in ((".xlsx", "Excel"), (".csv", "CSV")):
+
+            def download(extension: str = extension) -> bytes:
+                return rows_as_bytes(beside(table.rows, result.columns(parts)), extension)
+
+            file_name = f"{Path(upload.name).stem}_resolved{extension}"
+            st.download_button(t(f"Download {name}", f"下载 {name}"), download, file_name, on_click="ignore")
+    head = resolver.settle(texts[:PREVIEW_ROWS], contexts[:PREVIEW_ROWS], _first(chosen)).columns(parts)
+    head["candidates"][:] = ["; ".join(paths) for paths in head["candidates"]]
+    st.dataframe(pd.DataFrame(beside(table.rows[:PREVIEW_ROWS], head)).fillna("").astype(str), hide_index=True)
+    if len(cases) > PREVIEW_ROWS:
+        st.caption(
+            t(
+                f"The first {PREVIEW_ROWS:,} of {len(cases):,} rows.",
+                f"共 {len(cases):,} 行，显示前 {PREVIEW_ROWS:,} 行。",
+            )
+        )
+
+
+def _first(chosen: dict[int, Unit]) -> dict[int, Unit]:
+    return {row: unit for row, unit in chosen.items() if row < PREVIEW_ROWS}
+
+
+@st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
+def _table(name: str, data: bytes) -> Table:
+    return read_table(Source(name, data))
+
+
+@st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
+def _resolver(name: str, data: bytes | None) -> Resolver:
+    return resolver_with(None if data is None else Source(name, data))
+
+
+def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], bool]:
+    left, middle, right = st.columns(3)
+    with st.expander(t("More options", "更多选项")):
+        parts = st.checkbox(
+            t("Split out village, road, number, estate, building and room", "拆出村、路、门牌、小区、楼栋和房间"),
+            key="resolve_parts",
+        )
+        label = t(
+            "Your own units and aliases (columns: name, kind, place)", "自定义区划和别名（列：name、kind、place）"
+        )
+        units = st.file_uploader(label, EXTENSIONS, key="resolve_units")
+    resolver = _resolver(units.name, units.getvalue()) if units else _resolver("", None)
+
+    def details(column: str) -> int:
+        sample = resolver.resolve(cells(table.rows[:SAMPLE_ROWS], [column], origin))
+        return sum(len(found.evidence) + bool(found.evidence and found.detail) for found in sample)
+
+    key, none = "|".join(table.header), t("None", "无")
+    if f"resolve_columns_{key}" not in st.session_state:
+        st.session_state[f"resolve_columns_{key}"] = [max(table.header, key=details)]
+    columns = left.multiselect(
+        t("Address column", "地址列"), table.header, key=f"resolve_columns_{key}", placeholder=none
+    )
+    hint = t(
+        "Settles namesakes such as 南山区. It never overrides an address.",
+        "用于区分南山区等重名，不会改动地址本身写明的地点。",
+    )
+    within = middle.text_input(
+        t("Mostly within", "主要位于"), placeholder="广东省", help=hint, key="resolve_within"
+    ).strip()
+    label = t("Or within the place in these columns", "或位于这些列所写的地点")
+    context_columns = right.multiselect(label, table.header, help=hint, key=f"resolve_contexts_{key}", placeholder=none)
+    default = resolver.place(within).code if within else ""
+    contexts = [cell or default for cell in cells(table.rows, context_columns, origin)]
+    return resolver, list(zip(cells(table.rows, columns, origin), contexts, strict=True)) if columns else [], parts
+
+
+def _counts(counts: Counter[str]) -> None:
+    labels = {
+        Status.RESOLVED: t("Resolved", "已解析"),
+        Status.AMBIGUOUS: t("Ambiguous", "有歧义"),
+        Status.CONFLICT: t("Conflicting", "有矛盾"),
+        Status.ABROAD: t("Abroad", "国外"),
+        Status.NONE: t("No place", "无地点"),
+    }
+    for column, (status, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
+        column.metric(label, f"{counts[status]:,}", border=True)
+
+
+def _review(resolver: Resolver, found: Resolution, case: Case, line: int, rows: int, choices: dict[Case, Unit]) -> None:
+    dissent = [evidence for evidence in found.evidence if evidence.remark == Remark.CONFLICT]
+    units = [
+        *found.candidates,
+        None if found.candidates else found.unit,
+        *(evidence.unit for evidence in dissent),
+        choices.get(case),
+    ]
+    options = {unit.path: unit for unit in units if unit}
+    key = f"resolve_choice_{case}"
+
+    def choose() -> None:
+        path = st.session_state[key]
+        choices.pop(case, None)
+        try:
+            if path:
+                choices[case] = options.get(path) or resolver.place(path)
+        except InputError as error:
+            st.toast(literal(error), duration="long")
+        st.session_state[key] = choices[case].path if case in choices else None
+
+    if dissent:
+        words = "、".join(found.text[evidence.start : evidence.end] for evidence in dissent)
+        reason = t(f"{words} does not agree with the rest", f"{words}与其余部分不符")
+    else:
+        reason = t(f"{len(found.candidates)} places fit", f"有 {len(found.candidates)} 个同名地点")
+    where = t(f"Row {line}", f"第 {line} 行") + (t(f" and {rows - 1:,} more", f"等 {rows:,} 行") if rows > 1 else "")
+    left, right = st.container(border=True).columns(2, vertical_alignment="center")
+    left.text(found.text[:200])
+    left.caption(literal(f"{where} · {reason}"))
+    st.session_state.setdefault(key, choices[case].path if case in choices else None)
+    right.selectbox(
+        t("The right place", "正确的地点"),
+        options,
+        index=None,
+        key=key,
+        on_change=choose,
+        placeholder=t("Choose or type the right place", "选择或输入正确的地点"),
+        accept_new_options=True,
+        label_visibility="collapsed",
+    )

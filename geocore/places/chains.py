@@ -30,9 +30,9 @@ def best_chains(
     rank, unit = ranks(index, readings), index.units.take(readings.name)
     level = rank & 3
     worth, doubt, gap_doubt, block = (
-        readings.weight(field).astype(int) for field in ("worth", "doubt", "gap_doubt", "block")
+        index.scales.field(field, readings.weight).astype(int) for field in ("worth", "doubt", "gap_doubt", "block")
     )
-    opens, firm = texts.codes.take(readings.start - 1) == END, readings.flag("firm")
+    opens, firm = texts.codes.take(readings.start - 1) == END, index.scales.flag("firm", readings.weight)
     after_district = np.zeros(len(texts.codes), bool)
     after_district[readings.end[firm & (level == Level.DISTRICT)]] = True
     head = OPENING * opens + RESTATED * (firm & (level <= Level.CITY) & after_district.take(readings.start))
@@ -41,7 +41,7 @@ def best_chains(
         lineage = gazetteer.lineage[unit]
         shared = ((lineage == gazetteer.lineage[context]) & (lineage != NOWHERE)).sum(axis=1)
         head += CONTEXT * shared
-        doubt[readings.flag("faint") & (context != NOWHERE) & (shared == 0)] = NEVER
+        doubt[index.scales.flag("faint", readings.weight) & (context != NOWHERE) & (shared == 0)] = NEVER
         # The context's city stands in for a parent written just before the text.
         supported = opens & (shared + gazetteer.in_municipality[unit] > 1)
         doubt[supported] = 0
@@ -50,7 +50,7 @@ def best_chains(
     # `backed` is a row's score if its child follows directly, which removes every doubt about it.
     backed = worth + head
     best = (backed - doubt - block) << _ROW_BITS | _ROWS
-    above, below, adjacent, cost = _links(gazetteer, readings, rank, unit)
+    above, below, adjacent, cost = _links(gazetteer, index, readings, rank, unit)
     gap_doubt[below[adjacent]] = 0  # it follows one parent, so it may claim the others: 浙江省嘉兴市浙江海宁
     link_level = level.take(below)
     for step in (Level.CITY, Level.DISTRICT, Level.TOWNSHIP):
@@ -73,24 +73,27 @@ def best_chains(
     return Chains(unit, level, used, winners)
 
 
-def _links(gazetteer: Gazetteer, readings: Readings, rank: np.ndarray, unit: np.ndarray) -> tuple[np.ndarray, ...]:
+def _links(
+    gazetteer: Gazetteer, index: NameIndex, readings: Readings, rank: np.ndarray, unit: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """Pairs of rows of which the first holds the second; whether the second follows directly; what the link costs."""
     below, above = spread(run_starts(rank >> 2), run_starts(rank))
     outer, inner = unit.take(above), unit.take(below)
     gap = readings.start.take(below) - readings.end.take(above)
+    suffixed = readings.end > readings.stem_end
     # A child with a suffix of its own may begin with its parent's: 济南市中区, but not 青岛市南京路.
-    follows = gap >= -(readings.weight("takes_suffix")[below] & readings.weight("takes_suffix")[above])
+    follows = gap >= -(suffixed.take(below) & suffixed.take(above)).view(np.int8)
     adjacent = follows & (gap <= 0)
     cost = np.zeros(len(above), int)
 
     late = np.flatnonzero(~follows)
     cost[late] = np.where(readings.end[below[late]] <= readings.start[above[late]], OUT_OF_ORDER, NEVER)
     outside = np.flatnonzero(~gazetteer.holds(outer, inner))
-    wrong_city = adjacent[outside] & readings.flag("outranks_city")[below[outside]]
-    wrong_city &= readings.flag("firm")[above[outside]] & (rank[above[outside]] & 3 == Level.CITY)
+    wrong_city = adjacent[outside] & index.scales.flag("outranks_city", readings.weight[below[outside]])
+    wrong_city &= index.scales.flag("firm", readings.weight[above[outside]]) & (rank[above[outside]] & 3 == Level.CITY)
     moved = gazetteer.holds_or_held(outer[outside], inner[outside])
     cost[outside] += np.where(moved, MOVED, np.where(wrong_city, WRONG_CITY, NEVER))
-    weak = np.flatnonzero(readings.flag("needs_city")[below])
+    weak = np.flatnonzero(index.scales.flag("needs_city", readings.weight).take(below))
     adjacent[weak] &= (rank[above[weak]] & 3 > Level.PROVINCE) | gazetteer.in_municipality[outer[weak]]
 
     real = np.flatnonzero(cost < NEVER)

@@ -70,4 +70,5 @@ def spread(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def run_starts(values: np.ndarray) -> np.ndarray:
     """For each of some sorted values, where its run of equal ones starts."""
-    return np.maximum.accumulate(np.arange(len(values)) * (np.diff(values, prepend=-1) != 0))
+    bounds = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
+    return np.repeat(bounds[:-1], bounds[1:] - bounds[:-1])

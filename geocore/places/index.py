@@ -6,13 +6,12 @@ from geocore.places.folding import FoldedTexts
 from geocore.places.gazetteer import Gazetteer, load_language
 from geocore.places.lexicon import Lexicon, Misspellings, hash_words
 from geocore.places.naming import GROUPS, Kind, Level
-from geocore.places.weights import Familiarity, Setting, Style, Weight, weigh
+from geocore.places.scales import Scales
+from geocore.places.weights import Familiarity
 
 JUST_ABOLISHED, LATELY_ABOLISHED = 2025, 2010
 OUTLYING = ("710000", "810000", "820000")
 TITLES = "市区县旗盟州会镇乡"
-_FLAGS = len(Setting._fields) - 1
-_SETTING_BITS = _FLAGS + 5  # the follower's kind takes the rest
 
 
 class NameIndex:
@@ -40,12 +39,7 @@ class NameIndex:
         numbers = np.flatnonzero(self.townships > self.first)
         self.misspellings = Misspellings([stems[number] for number in numbers.tolist()], numbers)
 
-        styles = np.array(self._describe(gazetteer, stems, stem_of, suffixes))
-        keys = np.ravel_multi_index(tuple(styles), styles.max(axis=1) + 1)
-        _, firsts, self._style_of = np.unique(keys, return_index=True, return_inverse=True)
-        self._styles = [Style(*style) for style in styles.T[firsts].tolist()]
-        self._weighed = np.zeros(len(firsts) << _SETTING_BITS, bool)
-        self._weights = np.zeros((len(self._weighed), len(Weight._fields)), np.int8)
+        self.scales = Scales(np.array(self._describe(gazetteer, stems, stem_of, suffixes)))
 
     def _describe(self, gazetteer: Gazetteer, stems: list[str], stem_of: np.ndarray, suffixes: np.ndarray) -> tuple:
         """The fields of `Style`, each an array over names."""
@@ -85,21 +79,3 @@ class NameIndex:
             outlying,
             municipality,
         )
-
-    def weights(self, names: np.ndarray, settings: np.ndarray) -> np.ndarray:
-        """(name, field of Weight), given each name's `pack`ed setting."""
-        cases = self._style_of.take(names) << _SETTING_BITS | settings
-        for case in set(cases[~self._weighed.take(cases)].tolist()):
-            style, setting = divmod(case, 2**_SETTING_BITS)
-            flags = (setting >> bit & 1 for bit in reversed(range(_FLAGS)))
-            self._weights[case] = weigh(self._styles[style], Setting(setting >> _FLAGS, *flags))
-            self._weighed[case] = True
-        return self._weights.take(cases, axis=0)
-
-
-def pack(follower: np.ndarray, **flags: np.ndarray | bool) -> np.ndarray:
-    """The fields of `Setting` in one number. A flag that is left out is off."""
-    packed = follower.astype(np.int16)
-    for name in Setting._fields[1:]:
-        packed = packed * 2 + flags.get(name, False)
-    return packed

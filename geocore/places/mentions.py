@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from geocore.places.folding import END, FIRST_HAN, FoldedTexts, fold, run_starts
-from geocore.places.index import NameIndex, pack
+from geocore.places.index import NameIndex
 from geocore.places.lexicon import Lexicon
-from geocore.places.naming import GROUPS, LEVEL_SUFFIXES, SUFFIXES, Level
-from geocore.places.weights import FOLLOWERS, NAMESAKE, NAMESAKE_IF_LAST
+from geocore.places.naming import SUFFIXES, Level
+from geocore.places.scales import pack
+from geocore.places.weights import FOLLOWERS, NAMESAKE, NAMESAKE_IF_LAST, SWAPS
 
 SEARCHED = 400  # characters of each text: pairing names is quadratic, and no address is this long
 LONGEST_NAME = 7  # of an estate, after its first word
-_TOWNSHIP_SUFFIXES = sum(1 << GROUPS[suffix] for suffix in LEVEL_SUFFIXES[Level.TOWNSHIP])
+_TOWNSHIP_SUFFIXES = sum(1 << group for group in SWAPS[Level.TOWNSHIP])
 
 
 class Mentions(NamedTuple):
@@ -56,14 +57,14 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
     # Mentions are in order of start, and then of length.
     reach = np.where(claimed | like_township, end, stem_end) * ((is_division | like_township | (letters > 2)) & ~broken)
     inside_earlier = np.append(0, np.maximum.accumulate(reach)).take(run_starts(start)) > start
-    begins_longer = (np.diff(start, append=-1) == 0) & (np.roll(reach, -1) >= end + claimed)
+    begins_longer = (np.roll(start, -1) == start) & (np.roll(reach, -1) >= end + claimed)
     overlapped = inside_earlier | broken
 
     last, last_but_one = codes.take(start - 1), codes.take(start - 2, mode="wrap")
     after_zone = (last == ord("区")) & ((last_but_one == ord("发")) | (last_but_one == ord("新")))
     after_break |= _prepositions().take(last)
     after_division = np.zeros(len(codes), bool)
-    after_division[stem_end[is_division]] = after_division[end[is_division]] = True
+    after_division[stem_end * is_division] = after_division[end * is_division] = True  # nothing ends at 0
     anywhere = like_township | whole_text
     inside = anywhere | (letters > 3) | ~claimed & (after_division.take(start) | after_break | after_zone)
 

@@ -9,7 +9,7 @@ from geocore.places.gazetteer import Gazetteer
 from geocore.places.index import NameIndex
 from geocore.places.mentions import Mentions, find_mentions, find_misspelt
 from geocore.places.naming import Level
-from geocore.places.weights import NEVER, WITH_SUFFIX, Weight
+from geocore.places.weights import WITH_SUFFIX
 
 
 class Readings(NamedTuple):
@@ -20,13 +20,7 @@ class Readings(NamedTuple):
     stem_end: np.ndarray
     end: np.ndarray
     name: np.ndarray
-    weights: np.ndarray  # (reading, field of Weight)
-
-    def weight(self, field: str) -> np.ndarray:
-        return self.weights[:, Weight._fields.index(field)]
-
-    def flag(self, field: str) -> np.ndarray:
-        return self.weight(field).view(bool)
+    weight: np.ndarray  # its number in the index's scales
 
 
 def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: np.ndarray | None) -> Readings:
@@ -40,8 +34,8 @@ def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: n
         named[found.text, index.provinces.take(found.name)] = True
     if contexts is not None:
         named[np.arange(len(texts)), gazetteer.province_numbers.take(contexts)] = True
-    standing = divisions.weight("worth") - divisions.weight("doubt") - divisions.weight("block").astype(int)
-    clear[divisions.text[standing >= WITH_SUFFIX[Level.PROVINCE]]] = True
+    worth, doubt, block = (index.scales.field(name, divisions.weight) for name in ("worth", "doubt", "block"))
+    clear[divisions.text[(worth - doubt >= WITH_SUFFIX[Level.PROVINCE]) & (block == 0)]] = True
     tried = np.flatnonzero(inside)
     stems = mentions.stem.take(tried)
     which, names = spread(index.townships.take(stems), index.last.take(stems))
@@ -52,7 +46,7 @@ def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: n
 
     found = Readings(*map(np.concatenate, zip(divisions, corrected, townships, strict=True)))
     order = np.argsort(ranks(index, found), kind="stable")
-    return Readings(*(column.take(order, axis=0) for column in found))
+    return Readings(*(column.take(order) for column in found))
 
 
 def ranks(index: NameIndex, readings: Readings) -> np.ndarray:
@@ -65,18 +59,19 @@ def _divisions(index: NameIndex, mentions: Mentions) -> Readings:
 
 
 def _weighed(index: NameIndex, mentions: Mentions, rows: np.ndarray, names: np.ndarray) -> Readings:
-    weights = index.weights(names, mentions.setting.take(rows))
-    real = np.flatnonzero(weights[:, Weight._fields.index("worth")] > 0)
-    rows, names, weights = rows.take(real), names.take(real), weights.take(real, axis=0)
+    weight = index.scales.weigh(names, mentions.setting.take(rows))
+    real = np.flatnonzero(weight != 0)
+    rows, names, weight = rows.take(real), names.take(real), weight.take(real)
     text, start, stem_end, end = (column.take(rows) for column in mentions[:4])
-    end = stem_end + (end - stem_end) * weights[:, Weight._fields.index("takes_suffix")]
-    return Readings(text, start, stem_end, end, names, weights)
+    end = stem_end + (end - stem_end) * index.scales.flag("takes_suffix", weight)
+    return Readings(text, start, stem_end, end, names, weight)
 
 
 def _where_a_name_is_due(index: NameIndex, texts: FoldedTexts, divisions: Readings) -> np.ndarray:
     """The start of each text, and the end of each province or city, unless a name that fits is spelt out there."""
     province = index.provinces.take(divisions.name)
-    great = np.flatnonzero((index.levels.take(divisions.name) <= Level.CITY) & (divisions.weight("block") < NEVER))
+    blocked = index.scales.field("block", divisions.weight) > 0
+    great = np.flatnonzero((index.levels.take(divisions.name) <= Level.CITY) & ~blocked)
     due = np.zeros(len(texts.codes), np.int8)  # the province expected, counted from 1, or -1 for any
     due[texts.starts] = -1
     due[divisions.end.take(great)] = province.take(great) + 1

@@ -28,7 +28,7 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     leaf[candidate_text] = candidate_unit
     place = leaf.take(text)
     agrees = gazetteer.holds_or_held(unit, place)
-    dissent, repeats = _beside_the_chain(gazetteer, texts, readings, chains, agrees, place)
+    dissent, repeats = _beside_the_chain(gazetteer, index, texts, readings, chains, agrees, place)
 
     status = np.full(len(texts), STATUS_NUMBERS[Status.RESOLVED])
     status[leaf == NOWHERE] = STATUS_NUMBERS[Status.NONE]
@@ -37,7 +37,7 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     status[gazetteer.abroad.take(leaf)] = STATUS_NUMBERS[Status.ABROAD]
 
     # A name stays in the detail unless a column of the answer stands for it.
-    cut = np.flatnonzero((used | repeats) & ~readings.flag("keep"))
+    cut = np.flatnonzero((used | repeats) & ~index.scales.flag("keep", readings.weight))
     cut = cut[gazetteer.holds_or_held(unit.take(cut), answer.take(text.take(cut)))]
     cut = cut[level.take(cut) <= gazetteer.levels.take(unit.take(cut))]
     rests = texts.without(readings.start.take(cut), readings.end.take(cut))
@@ -51,7 +51,7 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     moved = np.flatnonzero(agrees.take(rows) & ~gazetteer.holds(meant, place))
     successor = gazetteer.lineage[place[moved], gazetteer.levels[meant[moved]]]
     meant[moved] = np.where(successor == NOWHERE, place[moved], successor)
-    remark = readings.weight("remark")[rows]
+    remark = index.scales.field("remark", readings.weight[rows])
     remark[moved], remark[~used.take(rows)] = Remark.FORMER, Remark.CONFLICT
     offset, listed = texts.original_starts.take(owner), several.take(candidate_text)
     return Answers(
@@ -82,10 +82,16 @@ def _common_units(gazetteer: Gazetteer, count: int, text: np.ndarray, unit: np.n
 
 
 def _beside_the_chain(
-    gazetteer: Gazetteer, texts: FoldedTexts, readings: Readings, chains: Chains, agrees: np.ndarray, place: np.ndarray
+    gazetteer: Gazetteer,
+    index: NameIndex,
+    texts: FoldedTexts,
+    readings: Readings,
+    chains: Chains,
+    agrees: np.ndarray,
+    place: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that contradict the answer, and a mask of those that only repeat it. Both touch a name that agrees."""
-    level, firm, suffixed = chains.level, readings.flag("firm"), readings.end > readings.stem_end
+    level, firm, suffixed = chains.level, index.scales.flag("firm", readings.weight), readings.end > readings.stem_end
     friends = np.flatnonzero(chains.used | (agrees & (firm | suffixed)))
     starting, ending = np.full((2, len(texts.codes)), -1, np.int8)  # the level of the friend at each position
     starting[readings.start.take(friends)] = ending[readings.end.take(friends)] = level.take(friends)

@@ -15,10 +15,12 @@ WRONG_CITY = 26  # leaves a county just ahead of the city that was wrongly put b
 CONTEXT = 2  # for each level shared with the context
 NEVER = 99
 
-WITH_SUFFIX = {Level.PROVINCE: 19, Level.CITY: 27, Level.DISTRICT: 22, Level.TOWNSHIP: 13}
-WITHOUT_SUFFIX = {Level.PROVINCE: 15, Level.CITY: 14, Level.DISTRICT: 9, Level.TOWNSHIP: 6}
+WITH_SUFFIX: dict[int, int] = {Level.PROVINCE: 19, Level.CITY: 27, Level.DISTRICT: 22, Level.TOWNSHIP: 13}
+WITHOUT_SUFFIX: dict[int, int] = {Level.PROVINCE: 15, Level.CITY: 14, Level.DISTRICT: 9, Level.TOWNSHIP: 6}
 ZONE, SMALL_ZONE = 10, 3
 BRANCH_BONUS = 6  # 北京大学深圳医院 is in Shenzhen
+
+SWAPS = [{GROUPS[suffix] for suffix in LEVEL_SUFFIXES[level]} for level in Level]
 
 # What may follow a stem besides a suffix. The numbers continue those of the suffix groups.
 NAMESAKE, NAMESAKE_IF_LAST, TRADE, INSTITUTION, BRANCH = range(len(SUFFIXES), len(SUFFIXES) + 5)
@@ -107,9 +109,9 @@ class Weight(NamedTuple):
 
 
 def weigh(style: Style, setting: Setting) -> Weight:
-    level = Level(style.level)
+    level = style.level
     exact = bool(style.suffix) and setting.follower == style.suffix
-    swapped = bool(style.suffix) and not exact and setting.follower in map(GROUPS.get, LEVEL_SUFFIXES[level])
+    swapped = bool(style.suffix) and not exact and setting.follower in SWAPS[level]
     if setting.claimed and not exact and (level < Level.TOWNSHIP or not swapped):
         return Weight()
     if style.echo and level < Level.TOWNSHIP and not exact and (style.former or swapped):
@@ -130,13 +132,13 @@ def weigh(style: Style, setting: Setting) -> Weight:
     return weight._replace(worth=weight.worth - style.age - style.outlying, remark=remark)
 
 
-def _rank(style: Style) -> Level:
+def _rank(style: Style) -> int:
     """A former city must not outweigh the county that has its name today: 巢湖市."""
-    return Level.DISTRICT if style.former and style.level == Level.CITY else Level(style.level)
+    return Level.DISTRICT if style.former and style.level == Level.CITY else style.level
 
 
 def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weight:
-    level, vague = Level(style.level), style.familiarity == Familiarity.VAGUE
+    level, vague = style.level, style.familiarity == Familiarity.VAGUE
     alone = setting.opens and setting.closes
     rank = Level.CITY if style.municipality else _rank(style)
     worth = WITH_SUFFIX[rank] - swapped * (2 if level == Level.TOWNSHIP else 4)
@@ -162,7 +164,7 @@ def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weig
 
 
 def _bare(style: Style, setting: Setting) -> Weight:
-    level, alone = Level(style.level), setting.opens and setting.closes
+    level, alone = style.level, setting.opens and setting.closes
     worth = WITHOUT_SUFFIX[_rank(style)]
     familiarity = style.familiarity if level > Level.PROVINCE or style.abroad else Familiarity.PLAIN
     if ((style.former or style.outlying) and level == Level.DISTRICT) or level == Level.TOWNSHIP:

@@ -57,7 +57,7 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
     # Mentions are in order of start, and then of length.
     reach = np.where(claimed | like_township, end, stem_end) * ((is_division | like_township | (letters > 2)) & ~broken)
     inside_earlier = np.append(0, np.maximum.accumulate(reach)).take(run_starts(start)) > start
-    begins_longer = (np.roll(start, -1) == start) & (np.roll(reach, -1) >= end + claimed)
+    begins_longer = (np.append(start[1:], -1) == start) & (np.roll(reach, -1) >= end + claimed)
     overlapped = inside_earlier | broken
 
     last, last_but_one = codes.take(start - 1), codes.take(start - 2, mode="wrap")

@@ -49,6 +49,10 @@ class Resolution:
     evidence: list[Evidence]
     detail: str | None
 
+    @property
+    def dissent(self) -> list[Evidence]:
+        return [evidence for evidence in self.evidence if evidence.remark == Remark.CONFLICT]
+
     def why(self) -> list[dict[str, Any]]:
         """Which characters gave which level; then the levels that were filled in, whose `text` is None."""
         steps: list[dict[str, Any]] = [

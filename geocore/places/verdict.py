@@ -40,6 +40,7 @@ def verdicts(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, reading
     cut = np.flatnonzero((used | repeats) & ~index.scales.flag("keep", readings.weight))
     cut = cut[gazetteer.holds_or_held(unit.take(cut), answer.take(text.take(cut)))]
     cut = cut[level.take(cut) <= gazetteer.levels.take(unit.take(cut))]
+    cut = np.append(cut, dissent)
     rests = texts.without(readings.start.take(cut), readings.end.take(cut))
     detail = np.fromiter(map(str.strip, rests, repeat(_EDGES)), object, len(rests))
     detail[~detail.astype(bool)] = None

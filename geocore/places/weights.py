@@ -23,7 +23,7 @@ BRANCH_BONUS = 6  # 北京大学深圳医院 is in Shenzhen
 SWAPS = [{GROUPS[suffix] for suffix in LEVEL_SUFFIXES[level]} for level in Level]
 
 # What may follow a stem besides a suffix. The numbers continue those of the suffix groups.
-NAMESAKE, NAMESAKE_IF_LAST, TRADE, INSTITUTION, BRANCH = range(len(SUFFIXES), len(SUFFIXES) + 5)
+NAMESAKE, NAMESAKE_IF_LAST, TRADE, INSTITUTION, BRANCH, QUARTER = range(len(SUFFIXES), len(SUFFIXES) + 6)
 _ROADS = map(
     "".join, product(("", *"东南西北中一二三四五六七八九支环"), ("路", "街", "大道", "大街", "道", "巷", "弄"))
 )
@@ -38,6 +38,7 @@ _WORDS = {
     INSTITUTION: "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 人民医院"
     " 中医院 站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府 市场",
     BRANCH: "医院 研究院 分校 校区 分院 分局 公安分局 分公司 分行 支行 分店",
+    QUARTER: "东里 南里 西里 北里 一区 二区 三区 四区 五区 工业区 工业园 科技园 开发区 经济开发区 经济技术开发区 高新区 古镇 景区",
 }
 FOLLOWERS = {word: kind for kind, words in _WORDS.items() for word in words.split()} | {
     suffix: group for suffix, group in GROUPS.items() if suffix
@@ -195,7 +196,7 @@ def _bare(style: Style, setting: Setting) -> Weight:
         level == Level.TOWNSHIP or (level == Level.DISTRICT and familiarity >= Familiarity.ORDINARY)
     )
     firm = level <= Level.CITY and not (familiarity or block or style.abroad)
-    keep = setting.follower in (INSTITUTION, BRANCH) or style.abroad
+    keep = setting.follower in (INSTITUTION, BRANCH, QUARTER) or style.abroad
     faint = level == Level.TOWNSHIP or not (well_known or setting.closes)
     return Weight(worth, doubt, gap_doubt, block, needs_city=needs_city, firm=firm, keep=keep, faint=faint)
 

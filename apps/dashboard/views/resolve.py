@@ -1,6 +1,6 @@
 """Resolve addresses: upload a spreadsheet, review the doubtful rows, download the result."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import ceil
 from pathlib import Path
 
@@ -13,12 +13,11 @@ from geocore.formats import Source, rows_as_bytes
 from geocore.formats.table import EXTENSIONS, Table, read_table
 from geocore.places.additions import resolver_with
 from geocore.places.gazetteer import Unit
-from geocore.places.resolution import Resolution, Status
+from geocore.places.resolution import Resolution, Resolutions, Status
 from geocore.places.resolver import Resolver
 from geocore.places.rows import beside, cells
-from geocore.places.weights import Remark
 
-PAGE_SIZE, PREVIEW_ROWS, SAMPLE_ROWS = 10, 1000, 200
+PAGE_SIZE, PREVIEW_ROWS, SAMPLE_ROWS = 5, 1000, 200
 
 Case = tuple[str, str]  # an address and its context: rows that share both are reviewed once
 
@@ -43,20 +42,7 @@ def show() -> None:
     chosen = {row: choices[case] for row, case in enumerate(cases) if case in choices}
     chosen = {row: unit for row, unit in chosen.items() if unit.code in resolver.gazetteer}
     result = resolver.settle(texts, contexts, chosen) if chosen else found
-    columns = result.columns()
-    _counts(Counter(columns["status"]))
-
-    first_rows = {cases[row]: row for row in reversed(found.doubtful())}
-    if first_rows:
-        st.subheader(t("Review", "待核对"))
-        repeats, rows = Counter(cases), sorted(first_rows.values())
-        pages = ceil(len(rows) / PAGE_SIZE)
-        label = t(f"Page, of {pages:,}", f"页码（共 {pages:,} 页）")
-        page = st.number_input(label, 1, pages, width=200, key=f"resolve_page_{pages}") if pages > 1 else 1
-        for row in rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
-            _review(resolver, found[row], cases[row], table.lines[row], repeats[cases[row]], choices)
-
-    st.subheader(t("Result", "结果"))
+    _counts(Counter(result.columns()["status"]))
     with st.container(horizontal=True):
         for extension, name in ((".xlsx", "Excel"), (".csv", "CSV")):
 
@@ -65,20 +51,21 @@ def show() -> None:
 
             file_name = f"{Path(upload.name).stem}_resolved{extension}"
             st.download_button(t(f"Download {name}", f"下载 {name}"), download, file_name, on_click="ignore")
-    head = resolver.settle(texts[:PREVIEW_ROWS], contexts[:PREVIEW_ROWS], _first(chosen)).columns(parts)
+
+    if doubtful := found.doubtful():
+        st.subheader(t("Review", "待核对"))
+        _review(resolver, found, doubtful, cases, table.lines, choices)
+
+    st.subheader(t("Result", "结果"))
+    shown = {row: unit for row, unit in chosen.items() if row < PREVIEW_ROWS}
+    head = resolver.settle(texts[:PREVIEW_ROWS], contexts[:PREVIEW_ROWS], shown).columns(parts)
     head["candidates"][:] = ["; ".join(paths) for paths in head["candidates"]]
-    st.dataframe(pd.DataFrame(beside(table.rows[:PREVIEW_ROWS], head)).fillna("").astype(str), hide_index=True)
+    st.dataframe(
+        pd.DataFrame(beside(table.rows[:PREVIEW_ROWS], head), dtype=object).fillna("").astype(str), hide_index=True
+    )
     if len(cases) > PREVIEW_ROWS:
-        st.caption(
-            t(
-                f"The first {PREVIEW_ROWS:,} of {len(cases):,} rows.",
-                f"共 {len(cases):,} 行，显示前 {PREVIEW_ROWS:,} 行。",
-            )
-        )
-
-
-def _first(chosen: dict[int, Unit]) -> dict[int, Unit]:
-    return {row: unit for row, unit in chosen.items() if row < PREVIEW_ROWS}
+        total = f"{len(cases):,}"
+        st.caption(t(f"The first {PREVIEW_ROWS:,} of {total} rows.", f"共 {total} 行，显示前 {PREVIEW_ROWS:,} 行。"))
 
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
@@ -119,7 +106,7 @@ def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], bool]:
         "用于区分南山区等重名，不会改动地址本身写明的地点。",
     )
     within = middle.text_input(
-        t("Mostly within", "主要位于"), placeholder="广东省", help=hint, key="resolve_within"
+        t("Mostly within", "主要位于"), placeholder=t("e.g. 广东省", "例如：广东省"), help=hint, key="resolve_within"
     ).strip()
     label = t("Or within the place in these columns", "或位于这些列所写的地点")
     context_columns = right.multiselect(label, table.header, help=hint, key=f"resolve_contexts_{key}", placeholder=none)
@@ -140,38 +127,70 @@ def _counts(counts: Counter[str]) -> None:
         column.metric(label, f"{counts[status]:,}", border=True)
 
 
-def _review(resolver: Resolver, found: Resolution, case: Case, line: int, rows: int, choices: dict[Case, Unit]) -> None:
-    dissent = [evidence for evidence in found.evidence if evidence.remark == Remark.CONFLICT]
-    units = [
-        *found.candidates,
-        None if found.candidates else found.unit,
-        *(evidence.unit for evidence in dissent),
-        choices.get(case),
-    ]
-    options = {unit.path: unit for unit in units if unit}
-    key = f"resolve_choice_{case}"
+def _review(
+    resolver: Resolver,
+    found: Resolutions,
+    doubtful: list[int],
+    cases: list[Case],
+    lines: list[int],
+    choices: dict[Case, Unit],
+) -> None:
+    """A card for each doubt. Rows with the same candidates share one, and can be settled singly or together."""
+    candidates = found.columns()["candidates"]
+    doubts: dict[object, list[int]] = defaultdict(list)
+    for row in doubtful:
+        doubts[candidates[row] or cases[row]].append(row)
+    groups = sorted(doubts.values(), key=len, reverse=True)
+    pages = ceil(len(groups) / PAGE_SIZE)
+    label = t(f"Page (of {pages:,})", f"页码（共 {pages:,} 页）")
+    page = st.number_input(label, 1, pages, width=200, key=f"resolve_page_{pages}") if pages > 1 else 1
+    for rows in groups[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        left, right = st.container(border=True).columns(2, vertical_alignment="center")
+        row, group = rows[0], [cases[row] for row in rows]
+        if len(rows) > 1:
+            label, key = (
+                t(f"Row (of {len(rows):,} alike)", f"第几行（同类共 {len(rows):,} 行）"),
+                f"resolve_row_{group[0]}",
+            )
+            row = rows[right.number_input(label, 1, len(rows), width=200, key=f"{key}_{len(rows)}") - 1]
+        settled = sum(case in choices for case in group)
+        where = t(f"Line {lines[row]}", f"第 {lines[row]} 行")
+        progress = t(f"{settled:,} of {len(rows):,} settled", f"已核对 {settled:,}/{len(rows):,}")
+        left.text(found[row].text[:200])
+        left.caption(literal(f"{where} · {_reason(found[row])} · {progress}"))
+        with right:
+            _choose(resolver, found[row], cases[row], choices)
+            if cases[row] in choices and settled < len(rows):
+                rest = {case: choices[cases[row]] for case in group if case not in choices}
+                label = t(f"The same for the other {len(rows) - settled:,}", f"其余 {len(rows) - settled:,} 行同此")
+                st.button(label, key=f"resolve_rest_{group[0]}", on_click=choices.update, args=(rest,))
+
+
+def _reason(found: Resolution) -> str:
+    words = "、".join(found.text[evidence.start : evidence.end] for evidence in found.dissent)
+    if words:
+        return t(f"{words} does not agree with the rest", f"{words}与其余部分不符")
+    return t(f"{len(found.candidates)} places fit", f"有 {len(found.candidates)} 个同名地点")
+
+
+def _choose(resolver: Resolver, found: Resolution, case: Case, choices: dict[Case, Unit]) -> None:
+    units = [*found.candidates, None if found.candidates else found.unit, *(e.unit for e in found.dissent)]
+    options = {unit.path: unit for unit in [*units, choices.get(case)] if unit}
+    current = choices[case].path if case in choices else None
+    key = f"resolve_choice_{case}_{current}"  # a new box for each answer, since a typed one is shown by its full name
 
     def choose() -> None:
-        path = st.session_state[key]
-        choices.pop(case, None)
+        path = st.session_state.pop(key)
         try:
             if path:
                 choices[case] = options.get(path) or resolver.place(path)
+            else:
+                choices.pop(case, None)
         except InputError as error:
             st.toast(literal(error), duration="long")
-        st.session_state[key] = choices[case].path if case in choices else None
 
-    if dissent:
-        words = "、".join(found.text[evidence.start : evidence.end] for evidence in dissent)
-        reason = t(f"{words} does not agree with the rest", f"{words}与其余部分不符")
-    else:
-        reason = t(f"{len(found.candidates)} places fit", f"有 {len(found.candidates)} 个同名地点")
-    where = t(f"Row {line}", f"第 {line} 行") + (t(f" and {rows - 1:,} more", f"等 {rows:,} 行") if rows > 1 else "")
-    left, right = st.container(border=True).columns(2, vertical_alignment="center")
-    left.text(found.text[:200])
-    left.caption(literal(f"{where} · {reason}"))
-    st.session_state.setdefault(key, choices[case].path if case in choices else None)
-    right.selectbox(
+    st.session_state.setdefault(key, current)
+    st.selectbox(
         t("The right place", "正确的地点"),
         options,
         index=None,

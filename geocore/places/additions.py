@@ -1,5 +1,6 @@
 """Users' own units and names, from a table with the columns name, kind, place and, if they like, code."""
 
+import unicodedata
 from pathlib import Path
 
 from geocore.errors import InputError
@@ -29,10 +30,15 @@ def resolver_with(source: Source | str | Path | None) -> Resolver:
     additions = _Additions(resolver)
     for line, row in zip(table.lines, table.rows, strict=True):
         try:
-            additions.add(*(" ".join(str(row[column]).split()) for column in columns))
+            additions.add(*(_tidy(row[column]) for column in columns))
         except InputError as error:
             raise InputError(f"{source.at(line)}: {error}") from error
     return Resolver(resolver.gazetteer.extended(additions.units, additions.names))
+
+
+def _tidy(cell: object) -> str:
+    """Spreadsheets write a code as 330199.0, and Chinese keyboards write letters full-width."""
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).split()).removesuffix(".0")
 
 
 class _Additions:

@@ -19,7 +19,7 @@ from geocore.places.rows import beside, cells
 
 PAGE_SIZE, PREVIEW_ROWS, SAMPLE_ROWS = 5, 1000, 200
 
-Case = tuple[str, str]  # an address and its context: rows that share both are reviewed once
+Case = tuple[str, str]  # an address and its context columns: rows that share both are reviewed once
 
 
 def show() -> None:
@@ -31,14 +31,14 @@ def show() -> None:
     table = _table(upload.name, upload.getvalue())
     if not table.rows:
         raise InputError(t(f"{upload.name} has no rows under a header.", f"{upload.name} 的表头下没有数据。"))
-    resolver, cases, parts = _settings(table, upload.name)
+    resolver, cases, within, parts = _settings(table, upload.name)
     if not cases:
         st.info(t("Choose the column that holds the address.", "请选择地址所在的列。"))
         return
 
-    texts, contexts = [text for text, _ in cases], [context for _, context in cases]
+    texts, contexts = [text for text, _ in cases], [context or within for _, context in cases]
     found = resolver.resolve(texts, contexts)
-    choices: dict[Case, Unit] = st.session_state.setdefault("resolve_choices", {})
+    choices: dict[Case, Unit] = st.session_state.setdefault(f"resolve_choices_{upload.file_id}", {})
     chosen = {row: choices[case] for row, case in enumerate(cases) if case in choices}
     chosen = {row: unit for row, unit in chosen.items() if unit.code in resolver.gazetteer}
     result = resolver.settle(texts, contexts, chosen) if chosen else found
@@ -78,7 +78,7 @@ def _resolver(name: str, data: bytes | None) -> Resolver:
     return resolver_with(None if data is None else Source(name, data))
 
 
-def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], bool]:
+def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], Unit | None, bool]:
     left, middle, right = st.columns(3)
     with st.expander(t("More options", "更多选项")):
         parts = st.checkbox(
@@ -110,9 +110,8 @@ def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], bool]:
     ).strip()
     label = t("Or within the place in these columns", "或位于这些列所写的地点")
     context_columns = right.multiselect(label, table.header, help=hint, key=f"resolve_contexts_{key}", placeholder=none)
-    default = resolver.place(within).code if within else ""
-    contexts = [cell or default for cell in cells(table.rows, context_columns, origin)]
-    return resolver, list(zip(cells(table.rows, columns, origin), contexts, strict=True)) if columns else [], parts
+    cases = zip(cells(table.rows, columns, origin), cells(table.rows, context_columns, origin), strict=True)
+    return resolver, list(cases) if columns else [], resolver.place(within) if within else None, parts
 
 
 def _counts(counts: Counter[str]) -> None:

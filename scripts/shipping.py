@@ -26,6 +26,6 @@ def read_splits(corpus: Path) -> tuple[list[Record], list[Record]]:
 def ship(name: str, records: Sequence[Record], dev: Sequence[Record], settings: Settings, card: dict[str, Any]) -> None:
     """Trains the model, and puts in its card the comparison that the dashboard shows."""
     model = train(records, dev, settings, MODELS / name, report=print)
-    rows = list(compare(records, dev, ["crf", "bilstm-crf"], settings, print))
+    rows = compare(records, dev, ["crf", "bilstm-crf"], settings, print, curve=True)
     model.write_card(card | model.card | {"comparison": rows})
     print(f"{name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from apps.cli import resolve, tagging
+from apps.cli import labelling, resolve, tagging
 from apps.cli.options import say
 from geocore.errors import InputError
 
@@ -20,6 +20,11 @@ app = typer.Typer(
 )
 
 
+app.command()(labelling.up)
+app.command()(labelling.status)
+app.command("import")(labelling.import_files)
+app.command()(labelling.export)
+app.command()(labelling.versions)
 app.command()(tagging.tag)
 app.command()(tagging.train)
 app.command()(tagging.evaluate)

@@ -91,14 +91,20 @@ def compare(
     seed: Seed = Settings.seed,
     gap: Gaps = None,
     encoder: Encoder = Settings.encoder,
+    start: Annotated[str | None, typer.Option("--from", help="Its method starts from this model.")] = None,
+    curve: Annotated[bool, typer.Option(help="Train on an eighth, a quarter and a half as well.")] = False,
+    examples: Annotated[bool, typer.Option(help="Add each method's spans for every dev record.")] = False,
     output: Output = None,
 ) -> None:
     """Train several methods and score them side by side, each with AGG off and on."""
     from geocore.tagging import comparison
+    from geocore.tagging.model import load_model
 
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
     methods = method or ["crf", "bilstm-crf"]
-    write_rows(comparison.compare(_labelled(records), _labelled(dev), methods, settings, say), output)
+    base = load_model(start) if start else None
+    rows = comparison.compare(_labelled(records), _labelled(dev), methods, settings, say, base, curve, examples)
+    write_rows(rows, output)
 
 
 def convert(

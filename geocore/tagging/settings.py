@@ -7,6 +7,7 @@ from pathlib import Path
 from geocore.errors import InputError
 
 METHODS = ("crf", "lstm", "bilstm", "bilstm-crf", "bert-crf")
+WITH_AGG = "+agg"  # ends the name of a method that is run with the AGG layer
 
 
 @dataclass(frozen=True)

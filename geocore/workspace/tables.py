@@ -30,12 +30,12 @@ class Project(Mirrored):
     label_config: Mapped[str]
     labels: Mapped[list[Any]]
     base_model: Mapped[str | None]  # the shipped model that training starts from
-    mirrored_until: Mapped[datetime | None]
+    method: Mapped[str] = mapped_column(default="bilstm-crf+agg")  # as `compare` names it
     live_version: Mapped[int] = mapped_column(default=0)  # 0 is the shipped model, or none
     served_version: Mapped[int | None]  # what Label Studio has been switched to
     pinned: Mapped[bool] = mapped_column(default=False)
     trained_on: Mapped[str | None]  # a digest of the labels of the last training
-    training_note: Mapped[str] = mapped_column(default="")
+    failure: Mapped[str | None]  # why the last training did not finish
 
 
 class Task(Mirrored):
@@ -47,6 +47,7 @@ class Task(Mirrored):
     text: Mapped[str]
     data: Mapped[dict[str, Any]]
     is_open: Mapped[bool]
+    stamp: Mapped[list[Any]]  # what changes when the task does, to tell when to fetch it again
     prediction_ids: Mapped[list[Any]]  # ours, the one to keep first
     suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "spans"}
     staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
@@ -83,4 +84,4 @@ class ModelVersion(Base):
     scores: Mapped[dict[str, Any]]
     rival: Mapped[int]  # the version that was live
     rival_f1: Mapped[float]
-    verdict: Mapped[str]  # promoted, refused, or pinned: better, but another version was pinned
+    promoted: Mapped[bool]

@@ -1,0 +1,50 @@
+"""What the pages about projects share: the workspace, the chosen project and links into Label Studio."""
+
+import streamlit as st
+
+from apps.dashboard.language import t
+from geocore.workspace import Workspace
+from geocore.workspace.projects import list_projects, project_keys
+from geocore.workspace.tables import Project
+from ml_backend.running import saved_ports
+
+
+@st.cache_resource(show_spinner=False)
+def workspace() -> Workspace:
+    return Workspace()
+
+
+def projects() -> dict[str, Project]:
+    with workspace().sessions() as session:
+        return project_keys(list_projects(session))
+
+
+def choose_project() -> Project:
+    """The choice follows the reader from page to page, and `?project=NAME` makes it."""
+    known = projects()
+    if not known:
+        st.info(t("There are no projects. Create one in Label Studio.", "还没有项目。请先在 Label Studio 中新建。"))
+        st.stop()
+    if st.session_state.get("project") not in known:
+        wanted = st.query_params.get("project") or st.session_state.get("last_project")
+        st.session_state["project"] = wanted if wanted in known else next(iter(known))
+    name = st.selectbox(t("Project", "项目"), list(known), key="project", width=320)
+    st.session_state["last_project"] = st.query_params["project"] = name
+    return known[name]
+
+
+def label_studio_link(project_id: int, task_id: int | None = None) -> str | None:
+    ports = saved_ports(workspace())
+    return ports and f"{ports.label_studio_url}/projects/{project_id}/data" + (f"?task={task_id}" if task_id else "")
+
+
+def invite_to_label(project: Project) -> None:
+    st.info(
+        t(
+            "Nothing has been submitted in this project yet. Open it in Label Studio, press **Label All Tasks**, "
+            "correct a suggestion and submit it. It will show here within seconds.",
+            "这个项目还没有已提交的标注。请在 Label Studio 中打开它，点击 **Label All Tasks**，修改预标注并提交，几秒后即可在此看到。",
+        )
+    )
+    if link := label_studio_link(project.id):
+        st.link_button(t("Open in Label Studio", "在 Label Studio 中打开"), link, type="primary")

@@ -1,0 +1,53 @@
+"""Starts Label Studio with the settings that it has no variable for. This runs in its environment, not ours."""
+
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.conf import settings
+from django.core.servers.basehttp import WSGIRequestHandler
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from label_studio import server
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def without_tips(respond: View) -> View:
+    """Label Studio fetches its tips from GitHub, whatever its settings say."""
+    return lambda request: JsonResponse({}, status=404) if request.path.startswith("/heidi-tips") else respond(request)
+
+
+def forgiving_lost_predictions(respond: View) -> View:
+    """Label Studio refuses an annotation whose prediction was deleted while the task was open. Save it without."""
+
+    def view(request: HttpRequest) -> HttpResponse:
+        from tasks.models import Prediction
+
+        is_annotation = re.fullmatch(r"/api/(tasks/\d+/annotations|annotations/\d+)/?", request.path)
+        if is_annotation and request.content_type == "application/json":
+            with suppress(ValueError, TypeError, KeyError):  # a bad body is for Label Studio to answer
+                body = json.loads(request.body)
+                if not Prediction.objects.filter(id=body["parent_prediction"]).exists():
+                    request._body = json.dumps(body | {"parent_prediction": None}).encode()
+                    request._stream = io.BytesIO(request._body)
+        return respond(request)
+
+    return view
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, server.LS_PATH)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+    settings.MIDDLEWARE.insert(0, "adjusted_label_studio.without_tips")
+    settings.MIDDLEWARE.append("adjusted_label_studio.forgiving_lost_predictions")
+    # Annotators and the backend write at the same time. By default SQLite fails the second writer instead of waiting.
+    settings.DATABASES["default"]["OPTIONS"].update(
+        timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode=WAL"
+    )
+    # Headers and body are sent apart, and each reply would wait 40 ms for an acknowledgement in between.
+    WSGIRequestHandler.disable_nagle_algorithm = True
+    server.main()

@@ -1,0 +1,167 @@
+"""`geoanno up`: starts the three servers, watches them and stops them."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from apps.launcher import label_studio
+from geocore.errors import InputError
+from geocore.formats.output import replacing
+from geocore.workspace import Workspace
+from ml_backend.client import LabelStudioError
+from ml_backend.importing import create_shipped_projects
+from ml_backend.running import RUNNING, Ports, Servers
+from ml_backend.tether import spawn
+
+START_SECONDS, LOG_BYTES = 600, 20_000_000
+STREAMLIT = {
+    "server.address": "127.0.0.1",
+    "server.headless": "true",
+    "server.fileWatcherType": "none",
+    "browser.gatherUsageStats": "false",
+    "client.toolbarMode": "viewer",
+    "theme.primaryColor": "#1971c2",
+}
+
+
+class ServerError(Exception):
+    """A server failed, through no mistake of the user's."""
+
+
+class Children:
+    """The servers by name. Leaving the block stops them all."""
+
+    def __init__(self, logs: Path) -> None:
+        self._logs = logs
+        self._running: dict[str, subprocess.Popen[bytes]] = {}
+
+    def _log(self, name: str) -> Path:
+        return self._logs / f"{name.removeprefix('The ').lower().replace(' ', '-')}.log"
+
+    def start(
+        self,
+        name: str,
+        module: str,
+        arguments: list[str],
+        environment: dict[str, str],
+        python: str | Path = sys.executable,
+    ) -> None:
+        log = self._log(name)
+        if log.exists() and log.stat().st_size > LOG_BYTES:
+            log.replace(log.with_suffix(".old"))
+        with log.open("ab") as file:
+            self._running[name] = spawn(module, arguments, environment, file, python)
+
+    def check(self) -> None:
+        for name, child in self._running.items():
+            if child.poll() is not None:
+                raise ServerError(
+                    f"{name} ended unexpectedly (code {child.returncode}), so GeoAnno stops. See {self._log(name)}."
+                )
+
+    def __enter__(self) -> "Children":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for child in self._running.values():
+            child.terminate()
+        for child in self._running.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(5)
+            child.kill()
+            child.wait()
+
+
+def run(workspace: Workspace, ports: Ports, say: Callable[[str], None]) -> None:
+    """Returns when interrupted or terminated."""
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(workspace.folder / "up.lock", timeout=0))
+        except Timeout:
+            raise InputError(
+                f"GeoAnno is already running in {workspace.folder}. Stop it, or choose another --workspace."
+            ) from None
+        running = workspace.folder / RUNNING
+        running.unlink(missing_ok=True)
+        _check_free(ports)
+        python = label_studio.install(say)
+        _check_free(ports)  # Label Studio would silently take the next port
+        children = stack.enter_context(Children(workspace.logs))
+        stack.callback(running.unlink, missing_ok=True)
+        say("Starting Label Studio, the backend and the dashboard.")
+        _start(children, workspace, ports, python)
+        _prepare(children, Servers(workspace, ports))
+        with replacing(running) as draft:
+            draft.write_text(json.dumps({"port": ports.label_studio}))
+        say(_welcome(workspace, ports))
+        while True:
+            children.check()
+            time.sleep(0.3)
+    say("GeoAnno has stopped.")
+
+
+def _check_free(ports: Ports) -> None:
+    for port in ports.label_studio, ports.dashboard, ports.backend:
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+            raise InputError(
+                f"Port {port} is not free ({reason}). GeoAnno needs three in a row: choose the first with --port."
+            ) from error
+
+
+def _start(children: Children, workspace: Workspace, ports: Ports, python: Path) -> None:
+    arguments = label_studio.arguments(ports.label_studio)
+    children.start("Label Studio", label_studio.MODULE, arguments, label_studio.environment(workspace), python)
+    workspace.sessions().close()  # a database that cannot be opened is reported here, and not in a log
+    ours = os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}
+    children.start("The backend", "ml_backend.server", [str(workspace.folder), str(ports.label_studio)], ours)
+    options = [f"--{name}={value}" for name, value in (STREAMLIT | {"server.port": str(ports.dashboard)}).items()]
+    options += ["--server.allowedHosts=127.0.0.1", "--server.allowedHosts=localhost"]  # against DNS rebinding
+    children.start(
+        "The dashboard", "streamlit", ["run", str(Path(__file__).parents[1] / "dashboard" / "app.py"), *options], ours
+    )
+
+
+def _prepare(children: Children, servers: Servers) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while not servers.are_up():
+        children.check()
+        if time.monotonic() > deadline:
+            raise ServerError(
+                f"The servers did not start within {START_SECONDS} s. See the logs in {servers.workspace.logs}."
+            )
+        time.sleep(0.2)
+    try:
+        create_shipped_projects(servers)
+        servers.synchronise()
+    except (LabelStudioError, InputError) as error:
+        children.check()
+        raise ServerError(f"The projects could not be prepared. {error}") from error
+
+
+def _welcome(workspace: Workspace, ports: Ports) -> str:
+    """The password is shown only on a terminal, so that it reaches no log."""
+    secrets = workspace.secrets
+    password = secrets.password if sys.stderr.isatty() else f'the "password" in {workspace.secrets_file}'
+    return (
+        "\nGeoAnno is ready. Ctrl-C stops it.\n\n"
+        f"  Label Studio  {ports.label_studio_url}\n"
+        f"    email       {secrets.email}\n"
+        f"    password    {password}\n"
+        f"  Dashboard     {ports.dashboard_url}\n"
+        f"  Backend       {ports.backend_url}\n"
+        f"  Workspace     {workspace.folder}\n"
+    )

@@ -1,0 +1,109 @@
+"""A running `geoanno up`, driven from outside as a user's script would. The tests use it too."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+
+T = TypeVar("T")
+COMMAND = [sys.executable, "-m", "apps.cli"]
+
+
+def wait_for(condition: Callable[[], T | None], seconds: float = 60, what: str = "") -> T:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what or condition}")
+        time.sleep(0.25)
+    return result
+
+
+def free_ports(count: int = 3) -> int:
+    """The first of a run of free ports, below those that the system hands out."""
+    for first in range(21000, 30000, 10):
+        try:
+            with ExitStack() as held:
+                for port in range(first, first + count):
+                    held.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+        except OSError:
+            continue
+    raise OSError("No free ports")
+
+
+def region(start: int, end: int, label: str, control: str = "label", target: str = "text") -> dict[str, Any]:
+    value = {"start": start, "end": end, "labels": [label]}
+    return {"id": f"r{start}-{end}", "type": "labels", "from_name": control, "to_name": target, "value": value}
+
+
+def spans_of(prediction: dict[str, Any]) -> list[tuple[int, int, str]]:
+    return [(r["value"]["start"], r["value"]["end"], r["value"]["labels"][0]) for r in prediction["result"]]
+
+
+class Stack:
+    def __init__(self, workspace: Path) -> None:
+        self.workspace, self.log = workspace, workspace.with_suffix(".log")
+        self.port = free_ports()
+
+    def start(self) -> "Stack":
+        with self.log.open("w") as log:
+            command = [*COMMAND, "up", "--port", str(self.port), "--workspace", str(self.workspace)]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        wait_for(lambda: "is ready" in self.log.read_text() or self.process.poll() is not None, 1200, "geoanno up")
+        if self.process.poll() is not None:
+            raise ChildProcessError(self.log.read_text())
+        status = self.status()
+        self.url, self.dashboard = status["label_studio"]["url"], status["dashboard"]["url"]
+        self.secrets = json.loads((self.workspace / "secrets.json").read_text())
+        authorization = {"Authorization": status["label_studio"]["authorization"]}
+        self.http = httpx.Client(base_url=f"{self.url}/api", headers=authorization, timeout=120, trust_env=False)
+        credentials = "geoanno", self.secrets["backend"]
+        self.backend = httpx.Client(base_url=status["backend"]["url"], auth=credentials, timeout=120, trust_env=False)
+        return self
+
+    def stop(self) -> int:
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(30)
+
+    def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        command = [*COMMAND, *map(str, arguments), "--workspace", str(self.workspace)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900)
+
+    def rows(self, *arguments: object) -> list[dict[str, Any]]:
+        done = self.run(*arguments)
+        if done.returncode:
+            raise ChildProcessError(done.stderr)
+        return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+    def status(self) -> dict[str, Any]:
+        return self.rows("status", "--json", "--show-token")[0]
+
+    def api(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
+        response = self.http.request(method, path, json=body, params=query)
+        if not response.is_success:
+            raise ConnectionError(f"{method} {path}: {response.status_code} {response.text[:500]}")
+        return response.json() if response.content else None
+
+    def add_tasks(self, project: int, texts: Iterable[str], field: str = "text") -> list[int]:
+        """As an upload in Label Studio does, without predictions."""
+        tasks = [{"data": {field: text}} for text in texts]
+        return self.api("POST", f"/projects/{project}/import", tasks, return_task_ids=True)["task_ids"]
+
+    def submit(self, task: int, spans: Iterable[tuple[int, int, str]], **more: Any) -> int:
+        return self.api("POST", f"/tasks/{task}/annotations/", {"result": [region(*span) for span in spans], **more})[
+            "id"
+        ]
+
+    def tasks(self, project: int) -> list[dict[str, Any]]:
+        return self.api("GET", "/tasks/", project=project, page_size=5000, fields="all")["tasks"]
+
+    def version(self, project: int) -> str:
+        return self.api("GET", f"/projects/{project}/")["model_version"]

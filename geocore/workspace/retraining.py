@@ -1,0 +1,85 @@
+"""Trains a candidate on a project's annotations, and promotes it if it beats the live model."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+
+from sqlalchemy import update
+
+from geocore.quality.scores import Scores, score_spans
+from geocore.records import Record
+from geocore.tagging.model import Model
+from geocore.tagging.settings import WITH_AGG, Settings
+from geocore.tagging.splitting import hold_back
+from geocore.tagging.training import Report, train
+from geocore.workspace import Workspace
+from geocore.workspace.projects import labelled_records
+from geocore.workspace.tables import ModelVersion, Project
+from geocore.workspace.versions import list_versions, live_model, version_folder, version_model
+
+HOLD_BACK_ONE_IN, FEWEST_HELD_BACK = 5, 8
+
+
+def split(records: Sequence[Record]) -> tuple[list[Record], list[Record]]:
+    return hold_back(records, HOLD_BACK_ONE_IN)
+
+
+def shortfall(records: Sequence[Record]) -> int:
+    """How many more distinct texts must be held back before two models can be compared on them."""
+    return max(0, FEWEST_HELD_BACK - len({record.text for record in split(records)[1]}))
+
+
+def digest(project: Project, records: Sequence[Record]) -> str:
+    labelled = project.labels, project.method, [(record.text, record.spans) for record in records]
+    return hashlib.sha256(repr(labelled).encode()).hexdigest()
+
+
+def is_due(project: Project, records: Sequence[Record]) -> bool:
+    if project.pinned or project.trained_on == digest(project, records) or shortfall(records):
+        return False
+    return any(record.spans for record in split(records)[0])
+
+
+def retrain(workspace: Workspace, project_id: int, report: Report = lambda message: None) -> ModelVersion | None:
+    """The candidate's folder is whole before the database hears of it, so a kill at any moment changes nothing."""
+    with workspace.sessions() as session:
+        project, records = session.get_one(Project, project_id), labelled_records(session, project_id)
+        number = 1 + max((version.number for version in list_versions(session, project)), default=0)
+    if not is_due(project, records):
+        return None
+    folder = version_folder(workspace, project, number)
+    for abandoned in folder.parent.glob(".draft-*"):
+        shutil.rmtree(abandoned)
+    training, held_back = split(records)
+    # Always from the shipped model, never from the live one, so that a label that was corrected leaves no trace.
+    shipped, method = version_model(workspace, project, 0), project.method.removesuffix(WITH_AGG)
+    settings = Settings(method, seed=number, aggregate=project.method.endswith(WITH_AGG))
+    candidate = train(training, [], settings, folder, shipped if shipped and shipped.method == method else None, report)
+    scores, rival = (_score(model, project, held_back) for model in (candidate, live_model(workspace, project)))
+    version = ModelVersion(
+        project_id=project_id,
+        number=number,
+        trained_records=len(training),
+        held_back_records=len(held_back),
+        scores=scores.to_dict(),
+        rival=project.live_version,
+        rival_f1=round(rival.f1, 4),
+    )
+    with workspace.sessions.begin() as session:
+        # Someone may have pinned a version meanwhile.
+        undisturbed = update(Project).filter_by(id=project_id, live_version=version.rival, pinned=False)
+        winner = number if scores.f1 > rival.f1 else version.rival
+        outcome = undisturbed.values(live_version=winner, trained_on=digest(project, records), failure=None)
+        version.promoted = session.scalar(outcome.returning(Project.live_version)) == number
+        session.add(version)
+    if not version.promoted:
+        shutil.rmtree(folder)
+    verdict = "promoted" if version.promoted else "refused"
+    report(f"{project.name} version {number} {verdict}: F1 {scores.f1:.3f} against {rival.f1:.3f}.")
+    return version
+
+
+def _score(model: Model | None, project: Project, records: Sequence[Record]) -> Scores:
+    found = model.predict(record.text for record in records) if model else [Record("")] * len(records)
+    offered = ([span for span in record.spans if span.label in project.labels] for record in found)
+    return score_spans((record.spans for record in records), offered)

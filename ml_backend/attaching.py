@@ -1,0 +1,52 @@
+"""Connects a Label Studio project to this backend."""
+
+from base64 import b64encode
+from typing import NamedTuple
+
+from geocore.workspace.versions import PREFIX
+from ml_backend.client import Json, LabelStudio
+
+USER, PROJECT_HEADER = "geoanno", "X-GeoAnno-Project"
+
+
+class Address(NamedTuple):
+    """Where Label Studio finds the backend, and what it must show."""
+
+    url: str
+    secret: str
+
+    @property
+    def authorization(self) -> str:
+        return f"Basic {b64encode(f'{USER}:{self.secret}'.encode()).decode()}"
+
+
+def attach(client: LabelStudio, project: Json, address: Address, version: str, uninvited: bool) -> bool:
+    """False if the project is not ours to serve: it has another backend, or none and we wait to be invited.
+
+    The backend's title, the project's model version and the predictions' version are one string. Only then does
+    Label Studio both show stored predictions and ask for missing ones.
+    """
+    backends = client.call("GET", "/ml/", project=project["id"])
+    ours = next((b for b in backends if b["url"].rstrip("/") == address.url or b["title"].startswith(PREFIX)), None)
+    if not ours and (backends or not uninvited):
+        return False
+    wanted = {"project": project["id"], "url": address.url, "title": version}
+    credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": USER, "basic_auth_pass": address.secret}
+    if not ours:
+        ours = client.call("POST", "/ml/", wanted | credentials)
+    elif any(ours[key] != value for key, value in wanted.items()):
+        client.call("PATCH", f"/ml/{ours['id']}", wanted | credentials)
+
+    # A manager who has chosen other stored predictions to show keeps them.
+    shown = project["model_version"] or ""
+    if shown != version and (shown in ("", ours["title"]) or shown.startswith(PREFIX)):
+        client.call("PATCH", f"/projects/{project['id']}/", {"model_version": version})
+
+    # Label Studio made the webhook, without credentials. Events only wake us, so they need no payload.
+    headers = {"Authorization": address.authorization, PROJECT_HEADER: str(project["id"])}
+    hook = {"url": f"{address.url}/webhook", "headers": headers, "send_payload": False}
+    for webhook in client.call("GET", "/webhooks/", project=project["id"]):
+        is_ours = webhook["url"] == hook["url"] or PROJECT_HEADER in webhook["headers"]
+        if is_ours and any(webhook[key] != value for key, value in hook.items()):
+            client.call("PATCH", f"/webhooks/{webhook['id']}/", hook)
+    return True

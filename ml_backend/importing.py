@@ -1,0 +1,121 @@
+"""Puts records into Label Studio as tasks, and makes the shipped projects."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib.resources import files
+
+from sqlalchemy import select
+
+from geocore.errors import InputError
+from geocore.formats import Source, read_records
+from geocore.formats.label_studio import to_result
+from geocore.records import Record, add_columns, move_aside
+from geocore.workspace import Workspace
+from geocore.workspace.projects import find_project
+from geocore.workspace.tables import Task
+from ml_backend.client import Json, LabelStudioError, where
+from ml_backend.label_config import SpanConfig, read_config
+from ml_backend.running import Servers
+
+CHUNK = 1000
+SHIPPED = {
+    "delivery": "快递记录：姓名、电话、地址 · Names, phone numbers and addresses in delivery records",
+    "address": "地址要素 · The 21 elements of an address",
+    "outbreak": "病例报告中的地点 · Places in case reports",
+}
+SAMPLES = "虚构样例 invented samples"
+
+
+def import_records(
+    workspace: Workspace,
+    project: str,
+    records: Sequence[Record],
+    name: str,
+    as_annotations: bool = False,
+    report: Callable[[str], None] = lambda message: None,
+    servers: Servers | None = None,
+) -> int:
+    """Returns how many tasks were added, each with a pre-annotation or, `as_annotations`, its spans as submitted.
+
+    A batch is known by its name and content. Importing it again adds only what an interrupted run left out.
+    """
+    servers = servers or Servers.find(workspace)
+    servers.backend("/survey", {})
+    with workspace.sessions() as session:
+        found = find_project(session, project)
+    config = read_config(found.label_config)
+    assert config, "only projects that label text are mirrored"
+    records = [record for record in records if record.text.strip()]
+    content = json.dumps([record.to_dict() for record in records], default=str)
+    batch = f"{name} #{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+    tasks = [_task(record, config, batch, as_annotations) for record in records]
+    try:
+        if servers.label_studio.totals(found.id, where("data.batch", "equal", "String", batch))[0]:
+            tasks = _missing(servers, found.id, batch, tasks)
+        for start in range(0, len(tasks), CHUNK):
+            chunk = tasks[start : start + CHUNK]
+            if unlabelled := [task for task in chunk if "annotations" not in task]:
+                predictions = servers.backend("/predict", {"project": found.id, "tasks": unlabelled})["results"]
+                for task, prediction in zip(unlabelled, predictions, strict=True):
+                    task["predictions"] = (
+                        [prediction] if prediction["result"] or found.base_model or found.live_version else []
+                    )
+            servers.label_studio.call("POST", f"/projects/{found.id}/import", chunk)
+            report(f"{name}: {start + len(chunk):,} of {len(tasks):,}")
+    except LabelStudioError as error:
+        raise InputError(f"{name}: {error} Run the import again to go on where it stopped.") from error
+    return len(tasks)
+
+
+def _missing(servers: Servers, project_id: int, batch: str, tasks: list[Json]) -> list[Json]:
+    key = partial(json.dumps, sort_keys=True)
+    servers.synchronise(project_id)
+    with servers.workspace.sessions() as session:
+        query = select(Task.data).filter_by(project_id=project_id, batch=batch, deleted_at=None)
+        present = Counter(map(key, session.scalars(query)))
+    missing = []
+    for task in tasks:
+        present[data := key(task["data"])] -= 1
+        if present[data] < 0:
+            missing.append(task)
+    return missing
+
+
+def _task(record: Record, config: SpanConfig, batch: str, as_annotation: bool) -> Json:
+    theirs = {key: value for key, value in record.extra.items() if (key, value) != (config.field, record.text)}
+    data = {config.field: record.text, **add_columns(move_aside(theirs, [config.field]), {"batch": batch})}
+    try:
+        json.dumps(data, allow_nan=False)
+    except ValueError as error:
+        raise InputError(f"{record.origin}: Label Studio cannot store NaN or Infinity. Write null instead.") from error
+    if not (as_annotation and record.spans):
+        return {"data": data}
+    if unknown := {span.label for span in record.spans}.difference(config.labels):
+        raise InputError(
+            f"{record.origin}: the project has no label {', '.join(sorted(unknown))}. Add it in Label Studio."
+        )
+    result = to_result(record, config.control, config.target)
+    return {"data": data, "annotations": [{"result": result, "ground_truth": False}]}
+
+
+def create_shipped_projects(servers: Servers) -> None:
+    """Each only once in a workspace, so that a project or a sample that someone deletes stays deleted."""
+    for name, description in reversed(SHIPPED.items()):  # Label Studio lists the newest first
+        marker = servers.workspace.label_studio / f"{name}.created"
+        if marker.exists():
+            continue
+        if name not in (project["title"] for project in servers.label_studio.projects()):
+            config = files("geocore.label_config").joinpath(f"{name}.xml").read_text(encoding="utf-8")
+            servers.label_studio.call(
+                "POST", "/projects/", {"title": name, "description": description, "label_config": config}
+            )
+        samples = list(
+            read_records(Source(f"{name}.txt", files("geocore.data").joinpath(f"samples/{name}.txt").read_bytes()))
+        )
+        for record in samples:
+            record.extra["sample"] = True
+        import_records(servers.workspace, name, samples, SAMPLES, servers=servers)
+        marker.touch()

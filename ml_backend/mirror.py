@@ -1,0 +1,150 @@
+"""Keeps the workspace's copy of one project equal to Label Studio's. Nothing else writes tasks or annotations."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from geocore.errors import InputError
+from geocore.formats.label_studio import from_result
+from geocore.records import Record
+from geocore.workspace import Workspace
+from geocore.workspace.tables import Annotation, Task, now
+from geocore.workspace.versions import PREFIX
+from ml_backend.client import PAGE, STAMP, Json, LabelStudio
+from ml_backend.label_config import SpanConfig
+
+# A change is stamped a moment before it is committed, so each look goes back a little.
+LOOK_BACK = timedelta(seconds=3)
+SUGGESTIONS_KEPT = 5
+FRESH, STALE, URGENT = 0, 1, 2
+
+
+class Mirror:
+    def __init__(self, workspace: Workspace, client: LabelStudio, project_id: int, config: SpanConfig) -> None:
+        self._sessions, self._client, self._project_id, self._config = workspace.sessions, client, project_id, config
+        self._since: datetime | None = None
+        self._relabelled: set[int] = set()
+        with self._sessions() as session:
+            present = select(Task.id, Task.stamp).filter_by(project_id=project_id, deleted_at=None)
+            self._stamps = dict(session.execute(present).tuples().all())
+
+    def take_relabelled(self) -> set[int]:
+        """The tasks whose annotations have changed since this was last asked."""
+        taken, self._relabelled = self._relabelled, set()
+        return taken
+
+    def reconcile(self, count: bool = True) -> None:
+        """Fetches what changed. Deletions leave no stamp, so with `count` the totals are compared as well."""
+        for _ in range(2):  # people are working, so totals that differ once may only have moved on
+            self._fetch_changes()
+            if not count or self._client.totals(self._project_id) == self._totals():
+                return
+        self._since = None
+        self._fetch_changes()
+
+    def _totals(self) -> tuple[int, ...]:
+        stamps = self._stamps.values()
+        return len(stamps), sum(stamp[2] for stamp in stamps if stamp), sum(stamp[3] for stamp in stamps if stamp)
+
+    def _fetch_changes(self) -> None:
+        stamps, asked = self._client.stamps(self._project_id, self._since)
+        self.fetch([task for task, stamp in stamps.items() if stamp != self._stamps.get(task)])
+        if self._since is None:
+            self._mark_deleted([task for task in self._stamps if task not in stamps])
+        self._since = asked - LOOK_BACK
+
+    def fetch(self, ids: Sequence[int]) -> None:
+        missing = set(ids)
+        for tasks in self._client.tasks(self._project_id, ids):
+            page = [task["id"] for task in tasks]
+            with self._sessions.begin() as session:
+                rows = {row.id: row for row in session.scalars(select(Task).where(Task.id.in_(page)))}
+                known = {row.id: row for row in session.scalars(select(Annotation).where(Annotation.task_id.in_(page)))}
+                rows = {task["id"]: self._store_task(session, rows.get(task["id"]), task) for task in tasks}
+                session.flush()
+                for task in tasks:
+                    for annotation in task["annotations"]:
+                        self._store_annotation(session, known.pop(annotation["id"], None), rows[task["id"]], annotation)
+                for gone in known.values():
+                    gone.deleted_at = gone.deleted_at or now()
+                self._relabelled |= {row.task_id for row in session.new if isinstance(row, Annotation)}
+                self._relabelled |= {
+                    r.task_id for r in session.dirty if isinstance(r, Annotation) and session.is_modified(r)
+                }
+            self._stamps |= {row.id: row.stamp for row in rows.values()}
+            missing.difference_update(page)
+        self._mark_deleted(list(missing))
+
+    def _mark_deleted(self, ids: list[int]) -> None:
+        for start in range(0, len(ids), PAGE):
+            page = ids[start : start + PAGE]
+            with self._sessions.begin() as session:
+                session.execute(
+                    update(Task).where(Task.id.in_(page)).values(deleted_at=now(), is_open=False, staleness=FRESH)
+                )
+                alive = update(Annotation).where(Annotation.task_id.in_(page), Annotation.deleted_at.is_(None))
+                self._relabelled.update(session.scalars(alive.values(deleted_at=now()).returning(Annotation.task_id)))
+            for task in page:
+                self._stamps.pop(task, None)
+
+    def _store_task(self, session: Session, row: Task | None, task: Json) -> Task:
+        if row is None:
+            row = Task(id=task["id"], project_id=self._project_id, suggestions=[], staleness=FRESH)
+            session.add(row)
+        # PostgreSQL cannot store NUL in text. Its stand-in keeps the offsets.
+        text = self._config.text_of(task["data"]).replace("\0", "\ufffd")
+        if text != row.text and any(task["annotations"]):
+            self._relabelled.add(row.id)
+        row.text, row.data, row.is_open, row.deleted_at = text, task["data"], not task["is_labeled"], None
+        row.batch = str(task["data"].get("batch") or task["file_upload"] or "").replace("\0", "")
+        row.stamp = [task[field] for field in STAMP]
+        row.staleness = max(row.staleness, STALE) if row.is_open else FRESH
+        ours = [p for p in task["predictions"] if (p["model_version"] or "").startswith(PREFIX)]
+        ours.sort(key=lambda prediction: prediction["id"], reverse=True)
+        row.prediction_ids = [prediction["id"] for prediction in ours]
+        if ours:
+            spans = [list(span.key) for span in self._read(row, ours[0]["result"])[0].spans]
+            latest = {"version": ours[0]["model_version"], "spans": spans}
+            if not row.suggestions or any(row.suggestions[-1][key] != value for key, value in latest.items()):
+                row.suggestions = [*row.suggestions, {"since": ours[0]["updated_at"], **latest}][-SUGGESTIONS_KEPT:]
+        return row
+
+    def _store_annotation(self, session: Session, row: Annotation | None, task: Task, annotation: Json) -> None:
+        if row is None:
+            row = Annotation(id=annotation["id"], project_id=self._project_id, task_id=task.id)
+            row.created_at = _time(annotation["created_at"])
+            row.suggestion = _shown(task.suggestions, row.created_at, annotation["lead_time"] or 0)
+            session.add(row)
+        record, row.problem = self._read(task, annotation["result"])
+        row.spans = [list(span.key) for span in record.spans]
+        row.relations = [list(relation[:3]) for relation in record.relations]
+        row.result, row.seconds, row.deleted_at = annotation["result"] or [], annotation["lead_time"], None
+        row.skipped, row.ground_truth = annotation["was_cancelled"], annotation["ground_truth"]
+        row.annotator = (annotation["completed_by"] or {}).get("email", "")
+        row.updated_at = _time(annotation["updated_at"])
+
+    def _read(self, task: Task, result: Any) -> tuple[Record, str | None]:
+        """As much as can be read, and what keeps it out of training."""
+        record = Record(task.text)
+        try:
+            record = from_result(task.text, result or [], f"Task {task.id}", self._config.control)
+            record.check_no_overlap()
+        except InputError as error:
+            return record, str(error)
+        if unknown := {span.label for span in record.spans}.difference(self._config.labels):
+            return record, f"Task {task.id}: the project has no label {', '.join(sorted(unknown))}. Choose another."
+        return record, None
+
+
+def _time(stamp: str) -> datetime:
+    return datetime.fromisoformat(stamp).astimezone(UTC).replace(tzinfo=None)
+
+
+def _shown(suggestions: list[Json], submitted: datetime, seconds: float) -> Json | None:
+    """The suggestion that was stored when the task was opened: it may have been refreshed since."""
+    earlier = [suggestion for suggestion in suggestions if _time(suggestion["since"]) <= submitted]
+    on_opening = [s for s in earlier if (submitted - _time(s["since"])).total_seconds() >= seconds]
+    return on_opening[-1] if on_opening else earlier[0] if earlier else None

@@ -1,0 +1,143 @@
+"""One thread a project: mirror, learn names, serve the live version and refresh predictions, round and round."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection
+
+from sqlalchemy import update
+
+from geocore.errors import InputError
+from geocore.tagging.names import Lesson, NameMemory
+from geocore.workspace import Workspace
+from geocore.workspace.projects import settled, submissions
+from geocore.workspace.tables import Project
+from geocore.workspace.versions import live_model, version_name
+from ml_backend.client import PAGE, Json, LabelStudio, LabelStudioError
+from ml_backend.label_config import SpanConfig
+from ml_backend.mirror import STALE, URGENT, Mirror
+from ml_backend.refreshing import Refresher
+from ml_backend.suggester import Suggester
+
+log = logging.getLogger(__name__)
+TICK_SECONDS, POLL_SECONDS = 0.5, 5.0
+# How long a round may spend on the tasks that hold a new name, while an annotator waits for the next one.
+URGENT_SECONDS = 1.0
+
+
+class ProjectLoop(threading.Thread):
+    def __init__(
+        self,
+        workspace: Workspace,
+        client: LabelStudio,
+        listing: Json,
+        config: SpanConfig,
+        attach: Callable[[Json, str], bool],
+        on_relabelled: Callable[[int], None],
+    ) -> None:
+        super().__init__(name=f"project {listing['id']}", daemon=True)
+        self.listing, self.config, self.project_id = listing, config, listing["id"]
+        self._workspace, self._attach, self._on_relabelled = workspace, attach, on_relabelled
+        self._mirror = Mirror(workspace, client, self.project_id, config)
+        self._refresher = Refresher(workspace, client, self.project_id, config, self._mirror)
+        self._changed = threading.Condition()
+        self._asked, self._answered, self._next_poll = 1, 0, 0.0
+        self._attached_as: tuple[str, str] | None = None
+        self._attaching = self._stopped = self.is_served = False
+        self._names = NameMemory()
+        self._learn(None)
+        self.suggester = Suggester("", None, self._names)
+        self._follow_live_version()
+
+    def wake(self, thorough: bool = False) -> None:
+        with self._changed:
+            self._asked += 1
+            if thorough:
+                self._next_poll = 0.0
+            self._changed.notify_all()
+
+    def catch_up(self, seconds: float) -> bool:
+        """Waits until the events so far have had their effect on the suggestions."""
+        with self._changed:
+            asked = self._asked
+            return self._changed.wait_for(lambda: self._answered >= asked, seconds)
+
+    def before_a_task(self) -> None:
+        """Label Studio calls /setup, and waits 3 s for it, before it reads a task's stored predictions.
+
+        It also calls when we attach, and then this thread is the one that is waiting for the answer.
+        """
+        if not self._attaching:
+            self.catch_up(2 * URGENT_SECONDS)
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.wake()
+        self.join()
+
+    def run(self) -> None:
+        while not self._stopped:
+            try:
+                busy = self._round()
+            except Exception as error:
+                expected = isinstance(error, LabelStudioError | InputError)
+                log.warning("%s: %s", self.listing["title"], error, exc_info=not expected)
+                busy = False
+                time.sleep(2 * TICK_SECONDS)
+            with self._changed:
+                self._changed.wait_for(lambda: self._asked > self._answered, 0 if busy else TICK_SECONDS)
+
+    def _round(self) -> bool:
+        """True if predictions are still waiting to be refreshed."""
+        with self._changed:
+            asked, polling = self._asked, time.monotonic() >= self._next_poll
+            if polling:
+                self._next_poll = time.monotonic() + POLL_SECONDS
+        number = self._follow_live_version()
+        if self._attached_as != (self.suggester.version, self.listing["model_version"]) or (
+            polling and not self.is_served
+        ):
+            self._connect(number)
+        if polling or asked > self._answered:
+            self._mirror.reconcile(count=polling)
+        if relabelled := self._mirror.take_relabelled():
+            self._refresher.mark(self._learn(relabelled))
+            self._on_relabelled(self.project_id)
+        deadline = time.monotonic() + URGENT_SECONDS
+        while self.is_served and self._refresher.step(self.suggester, URGENT) and time.monotonic() < deadline:
+            pass
+        with self._changed:
+            self._answered = asked
+            self._changed.notify_all()
+        return self.is_served and any(self._refresher.step(self.suggester, level) for level in (URGENT, STALE))
+
+    def _follow_live_version(self) -> int:
+        with self._workspace.sessions() as session:
+            project = session.get_one(Project, self.project_id)
+        if self.suggester.version != (version := version_name(project.live_version)):
+            suggester = Suggester(version, live_model(self._workspace, project), self._names)
+            suggester.suggest(["北京"], self.config)  # loads the model, before a request has to wait for it
+            self._refresher.mark()
+            self.suggester = suggester
+        return project.live_version
+
+    def _connect(self, number: int) -> None:
+        listing, self._attaching = self.listing, True
+        try:
+            self.is_served = self._attach(listing, self.suggester.version)
+        finally:
+            self._attaching = False
+        self._attached_as = self.suggester.version, listing["model_version"]
+        with self._workspace.sessions.begin() as session:
+            served = number if self.is_served else None
+            session.execute(update(Project).filter_by(id=self.project_id).values(served_version=served))
+
+    def _learn(self, task_ids: Collection[int] | None) -> set[str]:
+        with self._workspace.sessions() as session:
+            few = task_ids if task_ids and len(task_ids) <= PAGE else None
+            labelled = settled(submissions(session, self.project_id, few))
+        lessons: dict[int, Lesson | None] = dict.fromkeys(set(task_ids or ()) - labelled.keys())
+        for task_id, submission in labelled.items():
+            suggested = submission.suggestion["spans"] if submission.suggestion else []
+            lessons[task_id] = Lesson(submission.record, set(map(tuple, suggested)))
+        return self._names.learn(lessons)

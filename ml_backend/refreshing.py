@@ -1,0 +1,78 @@
+"""Keeps the stored predictions of open tasks equal to what would be suggested now, one to a task."""
+
+import time
+from collections.abc import Collection
+
+from sqlalchemy import or_, select, update
+
+from geocore.records import Record
+from geocore.workspace import Workspace
+from geocore.workspace.tables import Task
+from ml_backend.client import PAGE, LabelStudio, LabelStudioError
+from ml_backend.label_config import SpanConfig
+from ml_backend.mirror import FRESH, STALE, URGENT, Mirror
+from ml_backend.suggester import Suggester
+
+# A step is short, so that a name that is labelled meanwhile waits little for its turn.
+STEP_SECONDS = 0.15
+# So many names at once come from an import, not from an annotator who is waiting for the next task.
+MANY_NAMES = 100
+
+
+class Refresher:
+    def __init__(
+        self, workspace: Workspace, client: LabelStudio, project_id: int, config: SpanConfig, mirror: Mirror
+    ) -> None:
+        self._sessions, self._client, self._project_id = workspace.sessions, client, project_id
+        self._config, self._mirror = config, mirror
+
+    def mark(self, names: Collection[str] | None = None) -> None:
+        """Queues every open task, or puts those that hold one of `names` at the front."""
+        open_tasks = update(Task).filter_by(project_id=self._project_id, is_open=True)
+        with self._sessions.begin() as session:
+            if names is None or len(names) > MANY_NAMES:
+                session.execute(open_tasks.filter_by(staleness=FRESH).values(staleness=STALE))
+            elif names:
+                holding = or_(*(Task.text.contains(name, autoescape=True) for name in names))
+                session.execute(open_tasks.where(holding).values(staleness=URGENT))
+
+    def step(self, suggester: Suggester, staleness: int) -> bool:
+        """Refreshes some of the tasks that are so stale, in the order that they are served. False if there are none."""
+        with self._sessions() as session:
+            queue = select(Task).filter_by(project_id=self._project_id, staleness=staleness).order_by(Task.id)
+            tasks = session.scalars(queue.limit(PAGE // 4)).all()
+        if not tasks:
+            return False
+        deadline = time.monotonic() + STEP_SECONDS
+        done, written, added = [], [], []
+        for task, record in zip(tasks, suggester.suggest([task.text for task in tasks], self._config), strict=True):
+            if time.monotonic() > deadline and done:
+                break
+            done.append(task.id)
+            if task.prediction_ids:
+                if self._replace(task, record, suggester.version):
+                    written.append(task.id)
+            elif record.spans or suggester.model:
+                added.append({"task": task.id, **self._config.prediction(record, suggester.version)})
+        if added:
+            self._client.call("POST", f"/projects/{self._project_id}/import/predictions", added)
+        self._mirror.fetch(written + [prediction["task"] for prediction in added])
+        with self._sessions.begin() as session:
+            session.execute(update(Task).where(Task.id.in_(done)).values(staleness=FRESH))
+        return True
+
+    def _replace(self, task: Task, record: Record, version: str) -> bool:
+        """In place: someone may have the task open, and their annotation will name this prediction's id."""
+        kept, *duplicates = task.prediction_ids
+        stored = task.suggestions[-1]
+        outdated = (stored["version"], stored["spans"]) != (version, [list(span.key) for span in record.spans])
+        try:
+            for duplicate in duplicates:  # Label Studio adds one when it opens a task that has an older version's
+                self._client.call("DELETE", f"/predictions/{duplicate}/")
+            if outdated:
+                body = {"task": task.id, **self._config.prediction(record, version)}
+                self._client.call("PATCH", f"/predictions/{kept}/", body)
+        except LabelStudioError as error:
+            if error.status != 404:  # someone deleted it, and Label Studio will ask for another
+                raise
+        return outdated or bool(duplicates)

@@ -1,0 +1,96 @@
+"""Label Studio's ML backend protocol over HTTP: `python -m ml_backend.server WORKSPACE PORT`."""
+
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Annotated
+
+import uvicorn
+from fastapi import FastAPI, Header, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, BeforeValidator
+
+from geocore.errors import InputError
+from geocore.workspace import Workspace
+from ml_backend.attaching import PROJECT_HEADER, Address
+from ml_backend.backend import Backend
+from ml_backend.client import Json, LabelStudio, LabelStudioError
+from ml_backend.running import Ports
+
+# Label Studio writes a project as "<id>.<creation time>", and in events as an object.
+ProjectId = Annotated[int, BeforeValidator(lambda p: p.get("id") if isinstance(p, dict) else str(p).partition(".")[0])]
+
+
+class Setup(BaseModel):
+    project: ProjectId
+
+
+class Task(BaseModel):
+    data: Json
+
+
+class Predict(Setup):
+    tasks: list[Task]
+    label_config: str | None = None
+
+
+class Event(BaseModel):
+    action: str = ""
+    project: ProjectId | None = None
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.middleware("http")
+    async def demand_secret(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
+        if backend.admits(request.headers.get("Authorization")):
+            return await respond(request)
+        return JSONResponse({"detail": "This backend answers only with its secret."}, 401)
+
+    @app.exception_handler(InputError)
+    @app.exception_handler(LabelStudioError)
+    def explain(request: Request, error: Exception) -> Response:
+        return JSONResponse({"detail": str(error)}, 400 if isinstance(error, InputError) else 502)
+
+    @app.get("/health")
+    async def health() -> Json:
+        return {"status": "UP", "training": backend.trainer.training}
+
+    @app.post("/setup")
+    def setup(body: Setup) -> Json:
+        return {"model_version": backend.setup(body.project)}
+
+    @app.post("/predict")
+    def predict(body: Predict) -> Response:
+        tasks = [{"data": task.data} for task in body.tasks]
+        return JSONResponse({"results": backend.predict(body.project, tasks, body.label_config)})
+
+    @app.post("/webhook")
+    async def webhook(event: Event, project: Annotated[int | None, Header(alias=PROJECT_HEADER)] = None) -> Json:
+        backend.notify(project or event.project or 0, event.action)
+        return {}
+
+    @app.post("/survey")
+    def survey() -> Json:
+        backend.survey()
+        return {}
+
+    @app.post("/synchronise")
+    def synchronise(event: Event) -> Json:
+        return {"current": backend.synchronise(event.project, seconds=240)}
+
+    return app
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    sys.setswitchinterval(0.0005)  # a prediction must not queue behind a thread that is mirroring
+    workspace, ports = Workspace(Path(sys.argv[1])), Ports(int(sys.argv[2]))
+    client = LabelStudio(ports.label_studio_url, workspace.secrets.token)
+    backend = Backend(workspace, client, Address(ports.backend_url, workspace.secrets.backend))
+    backend.start()
+    uvicorn.run(
+        create_app(backend), host="127.0.0.1", port=ports.backend, access_log=False, timeout_graceful_shutdown=2
+    )

@@ -1,0 +1,85 @@
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from apps.cli.main import main
+from benchmarks.stack import Stack, free_ports
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    return _fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped_in_ci((yield))
+
+
+def _fail_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI runs every test, and this one was skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def geoanno(capsys):
+    """Runs a command in this process: returns its exit code, its JSON lines and its messages."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return stopped.value.code, [json.loads(line) for line in out.split("\n") if line], err
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """A running `geoanno up`, with the real Label Studio."""
+    running = Stack(tmp_path_factory.mktemp("stack") / "workspace").start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of an empty database on a server of its own."""
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")][0]
+    if not found:
+        pytest.skip("needs PostgreSQL's initdb")
+    user, port = "postgres" if os.geteuid() == 0 else None, free_ports(1)  # the server refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [Path(found).with_name(program), "-D", folder, *arguments], user=user, cwd=folder, check=True
+            )
+
+        run("initdb", "-U", "geoanno", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        run("pg_ctl", "-l", f"{folder}/log", "-o", f"-p {port} -k {folder} -h 127.0.0.1", "start")
+        yield f"postgresql://geoanno@127.0.0.1:{port}/postgres"
+        run("pg_ctl", "-m", "immediate", "stop")

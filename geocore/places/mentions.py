@@ -12,7 +12,7 @@ from geocore.places.naming import SUFFIXES, Level
 from geocore.places.scales import pack
 from geocore.places.weights import FOLLOWERS, NAMESAKE, NAMESAKE_IF_LAST, SWAPS
 
-SEARCHED = 400  # characters of each text: pairing names is quadratic, and no address is this long
+MOST_MENTIONS = 50  # read in one text: pairing them is quadratic, and no address has this many
 LONGEST_NAME = 7  # of an estate, after its first word
 _TOWNSHIP_SUFFIXES = sum(1 << group for group in SWAPS[Level.TOWNSHIP])
 
@@ -29,7 +29,7 @@ class Mentions(NamedTuple):
 
 
 class Found(NamedTuple):
-    """Masks over the mentions, for whether each is worth trying as a township."""
+    """The mentions, and masks for whether each is worth trying as a township."""
 
     mentions: Mentions
     township_inside: np.ndarray  # in a province that the text names
@@ -41,8 +41,8 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
     matches = index.stems.scan(codes), index.stems.find(codes, texts.starts[lengths == 1])
     start, stem_end, stem = map(np.concatenate, zip(*matches, strict=True))
     order = np.argsort(start, kind="stable")
-    if lengths.max() > SEARCHED:
-        order = order[(start - texts.starts[texts.owners[start]] < SEARCHED)[order]]
+    if lengths.max() > MOST_MENTIONS:
+        order = order[np.arange(len(order)) - run_starts(texts.owners.take(start.take(order))) < MOST_MENTIONS]
     start, stem_end, stem = start.take(order), stem_end.take(order), stem.take(order)
 
     follower, end = _followed_by(texts, stem_end)
@@ -56,7 +56,9 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
 
     # Mentions are in order of start, and then of length.
     reach = np.where(claimed | like_township, end, stem_end) * ((is_division | like_township | (letters > 2)) & ~broken)
-    inside_earlier = np.append(0, np.maximum.accumulate(reach)).take(run_starts(start)) > start
+    inside_earlier, firsts = np.zeros(len(start), bool), run_starts(start)
+    for _ in range(2):  # what is itself inside a name hides nothing: the 市北 of 北京市北京市
+        inside_earlier = np.append(0, np.maximum.accumulate(reach * ~inside_earlier)).take(firsts) > start
     begins_longer = (np.append(start[1:], -1) == start) & (np.roll(reach, -1) >= end + claimed)
     overlapped = inside_earlier | broken
 

@@ -1,4 +1,4 @@
-"""Splits what follows the divisions by the words that end each part, as in rules 4 to 9 of the epidemic-sites paper."""
+"""Splits what follows the divisions by the words that end each part, such as 村, 路 and 号."""
 
 import re
 from typing import NamedTuple
@@ -13,6 +13,7 @@ class Parts(NamedTuple):
     room: str | None = None  # with its stairway and floor
 
 
+LONGEST = 200  # characters that are split; the patterns backtrack, and no address is longer
 _HAN = "[一-鿿]"
 _FIGURE = r"(?:[A-Za-z]?\d+[A-Za-z]?|[A-Za-z]|[一二三四五六七八九十]+)"
 _RANGE = rf"{_FIGURE}(?:[-－—]{_FIGURE})*"
@@ -47,9 +48,9 @@ def split_detail(detail: str) -> Parts:
     """The first of each part. Phone numbers, and a name beside one, are no part."""
     found: dict[str, str] = {}
     previous, previous_end = None, -1
-    for match in _PART.finditer(_CONTACT.sub(" ", detail)):
+    for match in _PART.finditer(_CONTACT.sub(" ", detail[:LONGEST])):
         kind, words = match.lastgroup, match[0]
-        if kind == "figures":  # bare, so what they follow decides: 文三路90, 绮风园5-7-2503
+        if kind == "figures":  # bare, so what they follow decides: 柳浪路90, 青禾园5-7-2503
             first, _, rest = re.sub("[－—]", "-", words).partition("-")
             if previous == "road" and match.start() == previous_end and match.string[match.end() :][:1] != "米":
                 kind = "number"

@@ -7,7 +7,7 @@ import numpy as np
 from geocore.places.folding import FoldedTexts, spread
 from geocore.places.gazetteer import Gazetteer
 from geocore.places.index import NameIndex
-from geocore.places.mentions import Mentions, find_mentions, find_misspelt
+from geocore.places.mentions import Found, Mentions, find_misspelt
 from geocore.places.naming import Level
 from geocore.places.weights import WITH_SUFFIX
 
@@ -23,15 +23,17 @@ class Readings(NamedTuple):
     weight: np.ndarray  # its number in the index's scales
 
 
-def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: np.ndarray | None) -> Readings:
-    mentions, inside, anywhere = find_mentions(index, texts)
+def read(
+    gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, found: Found, contexts: np.ndarray | None
+) -> Readings:
+    mentions, inside, anywhere = found
     divisions = _divisions(index, mentions)
     corrected = _divisions(index, find_misspelt(index, texts, _where_a_name_is_due(index, texts, divisions)))
 
     # Most readings would be townships. Try them in the provinces named, and elsewhere only if nothing is clear.
     named, clear = np.zeros((len(texts), gazetteer.province_numbers.max() + 1), bool), np.zeros(len(texts), bool)
-    for found in (divisions, corrected):
-        named[found.text, index.provinces.take(found.name)] = True
+    for some in (divisions, corrected):
+        named[some.text, index.provinces.take(some.name)] = True
     if contexts is not None:
         named[np.arange(len(texts)), gazetteer.province_numbers.take(contexts)] = True
     worth, doubt, block = (index.scales.field(name, divisions.weight) for name in ("worth", "doubt", "block"))
@@ -44,9 +46,9 @@ def read(gazetteer: Gazetteer, index: NameIndex, texts: FoldedTexts, contexts: n
     kept = np.flatnonzero(named.take(places) | free.take(which))
     townships = _weighed(index, mentions, tried.take(which.take(kept)), names.take(kept))
 
-    found = Readings(*map(np.concatenate, zip(divisions, corrected, townships, strict=True)))
-    order = np.argsort(ranks(index, found), kind="stable")
-    return Readings(*(column.take(order) for column in found))
+    readings = Readings(*map(np.concatenate, zip(divisions, corrected, townships, strict=True)))
+    order = np.argsort(ranks(index, readings), kind="stable")
+    return Readings(*(column.take(order) for column in readings))
 
 
 def ranks(index: NameIndex, readings: Readings) -> np.ndarray:

@@ -12,11 +12,13 @@ from geocore.places.chains import best_chains
 from geocore.places.folding import FoldedTexts
 from geocore.places.gazetteer import NOWHERE, Gazetteer, Unit, load_gazetteer
 from geocore.places.index import NameIndex
+from geocore.places.mentions import find_mentions
 from geocore.places.readings import read
 from geocore.places.resolution import Answers, Resolutions, Status
 from geocore.places.verdict import verdicts
 
 BATCH_CHARACTERS = 130_000  # small enough for the processor's cache
+BATCH_READINGS = 500_000  # bounds the memory where names have hundreds of namesakes: 城关镇
 
 Context = Unit | str | None
 
@@ -35,12 +37,11 @@ class Resolver:
         listed = [texts] if isinstance(texts, str) else texts.tolist() if hasattr(texts, "tolist") else texts
         strings = [text if isinstance(text, str) else "" for text in listed]
         if not strings:  # the arrays still need their types
-            return Resolutions(self.gazetteer, [], Answers(*(column[:0] for column in self._answer([""], 0, None))))
+            return Resolutions(
+                self.gazetteer, [], Answers(*(column[:0] for column in self._answer([""], None, 0, 1)[0]))
+            )
         contexts = None if within is None else self._contexts(within, len(strings))
-        batches = [
-            self._answer(strings[start:end], start, None if contexts is None else contexts[start:end])
-            for start, end in _batches(strings)
-        ]
+        batches = [batch for bounds in _batches(strings) for batch in self._answer(strings, contexts, *bounds)]
         return Resolutions(self.gazetteer, strings, Answers(*map(np.concatenate, zip(*batches, strict=True))))
 
     def settle(self, texts: Sequence[str], contexts: Sequence[Context], choices: Mapping[int, Unit]) -> Resolutions:
@@ -58,14 +59,20 @@ class Resolver:
         problem = f"could be {choices}" if choices else "is not one place in China"
         raise InputError(f"{name!r} {problem}. Write it in full, as in 广东省深圳市, or give its code.")
 
-    def _answer(self, strings: Sequence[str], first_row: int, contexts: np.ndarray | None) -> Answers:
-        texts = FoldedTexts(strings)
-        readings = read(self.gazetteer, self._index, texts, contexts)
-        chains = best_chains(self.gazetteer, self._index, texts, readings, contexts)
-        answers = verdicts(self.gazetteer, self._index, texts, readings, chains)
-        return answers._replace(
-            candidate_text=answers.candidate_text + first_row, evidence_text=answers.evidence_text + first_row
-        )
+    def _answer(self, strings: list[str], contexts: np.ndarray | None, start: int, end: int) -> list[Answers]:
+        gazetteer, index, texts = self.gazetteer, self._index, FoldedTexts(strings[start:end])
+        found = find_mentions(index, texts)
+        stems = found.mentions.stem
+        if end - start > 1 and (index.last.take(stems) - index.first.take(stems)).sum() > BATCH_READINGS:
+            middle = (start + end) // 2
+            return self._answer(strings, contexts, start, middle) + self._answer(strings, contexts, middle, end)
+        own_contexts = None if contexts is None else contexts[start:end]
+        readings = read(gazetteer, index, texts, found, own_contexts)
+        chains = best_chains(gazetteer, index, texts, readings, own_contexts)
+        answers = verdicts(gazetteer, index, texts, readings, chains)
+        return [
+            answers._replace(candidate_text=answers.candidate_text + start, evidence_text=answers.evidence_text + start)
+        ]
 
     def _contexts(self, within: Unit | str | Iterable[Any], count: int) -> np.ndarray:
         numbers = self.gazetteer.numbers

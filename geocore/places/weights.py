@@ -157,7 +157,8 @@ def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weig
     elif swapped and level == Level.TOWNSHIP and not setting.after_break:
         doubt = NEVER
     block = NEVER if setting.follower == TRADE else 0
-    firm = not (swapped or style.zone or block or vague or (style.former and level == Level.TOWNSHIP))
+    names_a_town = style.titled and setting.follower in SWAPS[Level.TOWNSHIP]  # 祁县镇
+    firm = not (swapped or style.zone or block or vague or names_a_town or (style.former and level == Level.TOWNSHIP))
     outranks_city = firm and exact and level == Level.DISTRICT and not (style.former or style.familiarity)
     return Weight(
         worth, doubt, gap_doubt, block, exact or swapped, firm=firm, outranks_city=outranks_city, keep=style.zone
@@ -165,40 +166,44 @@ def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weig
 
 
 def _bare(style: Style, setting: Setting) -> Weight:
-    level, alone = style.level, setting.opens and setting.closes
-    worth = WITHOUT_SUFFIX[_rank(style)]
-    familiarity = style.familiarity if level > Level.PROVINCE or style.abroad else Familiarity.PLAIN
-    if ((style.former or style.outlying) and level == Level.DISTRICT) or level == Level.TOWNSHIP:
-        familiarity = max(familiarity, Familiarity.STOCK)
-    well_known = level <= Level.CITY or style.suffix == GROUPS["市"]
-    if familiarity:
-        doubt = (
-            0
-            if alone and familiarity == Familiarity.STOCK and not (style.former and level == Level.TOWNSHIP)
-            else NEVER
-        )
-    elif style.abroad:
-        doubt = 0 if setting.opens else 10 if setting.closes or setting.after_break else NEVER
-    elif setting.follower == BRANCH and level <= Level.CITY:
-        worth, doubt = worth + BRANCH_BONUS, 0
-    elif setting.follower in (INSTITUTION, BRANCH):
-        doubt = 0 if setting.after_break else 5
-    elif setting.after_break:
-        doubt = NEVER if setting.begins_name and not well_known else 0  # 紫金广场
-    else:
-        doubt = 5 if setting.closes and well_known else NEVER  # 钱江西溪 is not in 江西
+    level, familiarity = style.level, _familiarity_when_bare(style)
+    great, common_word = level <= Level.CITY, familiarity >= Familiarity.ORDINARY
+    famous = great or style.suffix == GROUPS["市"]
     set_apart = setting.after_break and (setting.closes or not familiarity)
-    pointed_to = (setting.follower == BRANCH or setting.after_zone) and familiarity < Familiarity.ORDINARY
-    gap_doubt = 2 if set_apart or pointed_to or (level <= Level.CITY and not familiarity) else NEVER
-    unlikely = style.echo or setting.begins_longer or (level == Level.TOWNSHIP and familiarity >= Familiarity.ORDINARY)
-    block = NEVER if (setting.follower in (NAMESAKE, TRADE) or unlikely) and not setting.closes else 0
-    needs_city = not setting.closes and (
-        level == Level.TOWNSHIP or (level == Level.DISTRICT and familiarity >= Familiarity.ORDINARY)
+    pointed_to = (setting.follower == BRANCH or setting.after_zone) and not common_word
+    unlikely = style.echo or setting.begins_longer or (level == Level.TOWNSHIP and common_word)
+    blocked = (unlikely or setting.follower in (NAMESAKE, TRADE)) and not setting.closes
+    return Weight(
+        worth=WITHOUT_SUFFIX[_rank(style)] + BRANCH_BONUS * (great and setting.follower == BRANCH),
+        doubt=_doubt_when_bare(style, setting, familiarity, famous),
+        gap_doubt=2 if set_apart or pointed_to or (great and not familiarity) else NEVER,
+        block=NEVER * blocked,
+        needs_city=(level == Level.TOWNSHIP or (not great and common_word)) and not setting.closes,
+        firm=great and not (familiarity or blocked or style.abroad),
+        keep=setting.follower in (INSTITUTION, BRANCH, QUARTER) or style.abroad,
+        faint=level == Level.TOWNSHIP or not (famous or setting.closes),
     )
-    firm = level <= Level.CITY and not (familiarity or block or style.abroad)
-    keep = setting.follower in (INSTITUTION, BRANCH, QUARTER) or style.abroad
-    faint = level == Level.TOWNSHIP or not (well_known or setting.closes)
-    return Weight(worth, doubt, gap_doubt, block, needs_city=needs_city, firm=firm, keep=keep, faint=faint)
+
+
+def _familiarity_when_bare(style: Style) -> int:
+    if style.level == Level.PROVINCE and not style.abroad:
+        return Familiarity.PLAIN
+    obscure = style.level == Level.TOWNSHIP or (style.level == Level.DISTRICT and (style.former or style.outlying))
+    return max(style.familiarity, Familiarity.STOCK if obscure else Familiarity.PLAIN)
+
+
+def _doubt_when_bare(style: Style, setting: Setting, familiarity: int, famous: bool) -> int:
+    if familiarity >= Familiarity.ORDINARY or (style.former and style.level == Level.TOWNSHIP):
+        return NEVER
+    if familiarity:
+        return 0 if setting.opens and setting.closes else NEVER
+    if style.abroad:
+        return 0 if setting.opens else 10 if setting.closes or setting.after_break else NEVER
+    if setting.follower in (INSTITUTION, BRANCH):
+        return 0 if setting.after_break or setting.follower == BRANCH else 5
+    if setting.after_break:
+        return NEVER if setting.begins_name and not famous else 0  # 蓝山公馆
+    return 5 if setting.closes and famous else NEVER  # 钱江西溪 is not in 江西
 
 
 def _misspelt(weight: Weight, style: Style, setting: Setting, exact: bool) -> Weight:

@@ -18,6 +18,7 @@ HEIR_SHARE = 0.2  # a unit that took less of a split one is reached only through
 NOT_NAMES = re.compile("市辖区|县|市区|市郊区|.*直辖.*|.*(虚拟|本级|公司|代码|区划).*")
 
 VAGUE = re.compile("(市中|.)区")
+VAGUE_UNTIL = 2010  # a 郊区 or 城区 abolished before this would now only mislead
 
 Old = tuple[str, str]  # a code and the name that it had
 
@@ -102,7 +103,7 @@ class History:
             if not district.children:  # a town that became a county of its own: 龙港
                 return district
         villages = survey.villages[code]
-        votes = Counter(node for village in villages for node in self.by_village[city.code, village])
+        votes = Counter(node for village in sorted(villages) for node in self.by_village[city.code, village])
         for node, count in votes.most_common(1):
             if count >= max(3, 0.6 * len(villages)):
                 return node
@@ -148,7 +149,7 @@ class History:
         if not found and old in self.former_cities:
             found = self.successors(self.former_cities[old], Level.CITY)[:1]
         until = self.years.get(old) or self.changes.get(old, {}).get("year", 0)
-        forgotten = VAGUE.fullmatch(name) and until < min(SURVEYS)
+        forgotten = VAGUE.fullmatch(name) and until < VAGUE_UNTIL
         for node in found:
             if name not in (node.name, node.up_to(Level.CITY).name) and not forgotten and not NOT_NAMES.fullmatch(name):
                 self.tree.name(node, name, level, Kind.FORMER, until)

@@ -119,7 +119,7 @@ def test_resolves(cases):
 
 
 def test_words_numbers_and_empty_cells_have_no_place_and_keep_their_rows():
-    words = ["和平共处", "大同小异", "沙县小吃", "中山路", "巴黎春天", "紫金广场", "钱江西溪苑", "深蓝大厦", "北区3层"]
+    words = ["和平共处", "大同小异", "沙县小吃", "中山路", "巴黎春天", "蓝山公馆", "钱江西溪苑", "深蓝大厦", "北区3层"]
     cells = pd.Series(
         [*words, "", " ", None, float("nan"), 330106, "\0", "\ud800"], index=range(100, 116), dtype=object
     )
@@ -205,7 +205,7 @@ def test_the_detail_is_what_no_column_shows():
         "杭州市西湖区杭州市第一医院": "杭州市第一医院",
         "武汉大学": "武汉大学",
         "武汉市东湖高新区": "东湖高新区",
-        "武汉市": None,
+        "北京市北京市": None,
     }
     assert list(geocore.resolve(list(details)).detail) == list(details.values())
 
@@ -248,8 +248,9 @@ def test_an_answer_does_not_depend_on_the_rest_of_the_batch(texts):
         assert all(0 <= evidence.start < evidence.end <= len(found.text) for evidence in found.evidence)
 
 
-def test_batches_join_up(monkeypatch):
+@pytest.mark.parametrize("limit", ["BATCH_CHARACTERS", "BATCH_READINGS"])
+def test_batches_join_up(monkeypatch, limit):
     texts = [*PIECES, "朝阳区", "北京" * 5000]
     whole = geocore.resolve(texts, within=texts[::-1], explain=True)
-    monkeypatch.setattr(resolver_module, "BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(resolver_module, limit, 50)
     pd.testing.assert_frame_equal(geocore.resolve(texts, within=texts[::-1], explain=True), whole)

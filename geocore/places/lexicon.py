@@ -56,7 +56,7 @@ class Lexicon:
         self._hashes = hash_words(folded)
         self._order = np.argsort(self._hashes)
         self._sorted = self._hashes[self._order]
-        self._likeliest = np.zeros(2**_BITS, np.int32)
+        self._likeliest = np.zeros(2**_BITS, np.min_scalar_type(len(words)))
         self._likeliest[_slots(self._hashes)] = np.arange(len(words))
 
     def find(self, codes: np.ndarray, starts: np.ndarray) -> Matches:
@@ -81,7 +81,7 @@ class Lexicon:
             hashes = _extend(hashes.take(begun), codes.take(starts + length, mode="clip"))
             length += 1
         starts, ends, hashes = map(np.concatenate, zip(*found, strict=True))
-        words = self._likeliest.take(_slots(hashes))
+        words = self._likeliest.take(_slots(hashes)).astype(np.intp)
         missed = np.flatnonzero(self._hashes.take(words) != hashes)
         words[missed] = self._order.take(np.searchsorted(self._sorted, hashes[missed]), mode="clip")
         real = np.flatnonzero(self._hashes.take(words) == hashes)

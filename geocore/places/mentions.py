@@ -67,8 +67,10 @@ def find_mentions(index: NameIndex, texts: FoldedTexts) -> Found:
     after_break |= _prepositions().take(last)
     after_division = np.zeros(len(codes), bool)
     after_division[stem_end * is_division] = after_division[end * is_division] = True  # nothing ends at 0
-    anywhere = like_township | whole_text
-    inside = anywhere | (letters > 3) | ~claimed & (after_division.take(start) | after_break | after_zone)
+    anywhere = (like_township | whole_text) & ~overlapped
+    inside = (
+        like_township | whole_text | (letters > 3) | ~claimed & (after_division.take(start) | after_break | after_zone)
+    )
 
     # 中国 before a division is part of its mention, so that it still opens the text or follows another.
     national = np.flatnonzero(is_division & (last == ord("国")) & (last_but_one == ord("中")))

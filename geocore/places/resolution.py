@@ -158,12 +158,12 @@ class Resolutions:
         gazetteer, answers = self._gazetteer, self._answers
         columns = np.full((len(Remark), len(self)), None)
         rows = np.flatnonzero(answers.evidence_remark)
-        until = gazetteer.name_columns["until"]
+        until, conflict = gazetteer.name_columns["until"], Remark.CONFLICT.value
         for row, start, end, name, unit, remark in zip(
             *(column[rows].tolist() for column in answers[-6:]), strict=True
         ):
             note = self._texts[row][start:end]
-            if remark != Remark.CONFLICT:
+            if remark != conflict:
                 note += f"→{gazetteer.unit_names[unit]}" + (f" ({until[name]})" if until[name] else "")
             before = columns[remark, row]
             columns[remark, row] = note if before in (None, note) else f"{before}; {note}"

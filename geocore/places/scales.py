@@ -45,7 +45,7 @@ class Scales:
         numbers = self._cases.take(cases)
         new = np.flatnonzero(numbers == _UNKNOWN)
         with self._lock:
-            for case in set(cases[new].tolist()):
+            for case in set(cases.take(new).tolist()):
                 weight = weigh(self._styles[case >> _SETTING_BITS], _unpack(case % 2**_SETTING_BITS))
                 if weight not in self._numbers:
                     self._fields[:, len(self._numbers)] = weight

@@ -15,8 +15,9 @@ WRONG_CITY = 26  # leaves a county just ahead of the city that was wrongly put b
 CONTEXT = 2  # for each level shared with the context
 NEVER = 99
 
-WITH_SUFFIX: dict[int, int] = {Level.PROVINCE: 19, Level.CITY: 27, Level.DISTRICT: 22, Level.TOWNSHIP: 13}
-WITHOUT_SUFFIX: dict[int, int] = {Level.PROVINCE: 15, Level.CITY: 14, Level.DISTRICT: 9, Level.TOWNSHIP: 6}
+PROVINCE, CITY, DISTRICT, TOWNSHIP = map(int, Level)
+WITH_SUFFIX = {PROVINCE: 19, CITY: 27, DISTRICT: 22, TOWNSHIP: 13}
+WITHOUT_SUFFIX = {PROVINCE: 15, CITY: 14, DISTRICT: 9, TOWNSHIP: 6}
 ZONE, SMALL_ZONE = 10, 3
 BRANCH_BONUS = 6  # 北京大学深圳医院 is in Shenzhen
 
@@ -59,6 +60,9 @@ class Familiarity(IntEnum):
     STOCK = 1  # 中山, 龙湖: a favourite of estates and shops
     ORDINARY = 2  # 合作, 和平: an everyday word
     VAGUE = 3  # 新城区, 北区: a part of any town, even with its suffix
+
+
+PLAIN, STOCK, ORDINARY, VAGUE = map(int, Familiarity)
 
 
 class Style(NamedTuple):
@@ -106,22 +110,22 @@ class Weight(NamedTuple):
     outranks_city: int = False  # believed over a wrong city of its province: 杭州市义乌市
     keep: int = False  # stays in the detail
     faint: int = False  # not believed by itself outside the context's province
-    remark: int = Remark.PLAIN
+    remark: int = Remark.PLAIN.value
 
 
 def weigh(style: Style, setting: Setting) -> Weight:
     level = style.level
     exact = bool(style.suffix) and setting.follower == style.suffix
     swapped = bool(style.suffix) and not exact and setting.follower in SWAPS[level]
-    if setting.claimed and not exact and (level < Level.TOWNSHIP or not swapped):
+    if setting.claimed and not exact and (level < TOWNSHIP or not swapped):
         return Weight()
-    if style.echo and level < Level.TOWNSHIP and not exact and (style.former or swapped):
+    if style.echo and level < TOWNSHIP and not exact and (style.former or swapped):
         return Weight()  # the city said twice, not a county that once shared its name
     if swapped and style.age > 1:
         return Weight()
     if exact or swapped or style.titled or style.zone:
         weight = _in_full(style, setting, exact, swapped)
-    elif level == Level.TOWNSHIP and style.familiarity == Familiarity.VAGUE:
+    elif level == TOWNSHIP and style.familiarity == VAGUE:
         return Weight()  # 中山路 is a road, though 中山路街道 is not
     else:
         weight = _bare(style, setting)
@@ -129,71 +133,82 @@ def weigh(style: Style, setting: Setting) -> Weight:
         weight = weight._replace(doubt=NEVER, gap_doubt=weight.gap_doubt if exact else NEVER, firm=False)
     if setting.misspelt:
         return _misspelt(weight, style, setting, exact)
-    remark = Remark.FORMER if style.former or swapped else Remark.PLAIN
-    return weight._replace(worth=weight.worth - style.age - style.outlying, remark=remark)
+    return weight._replace(remark=Remark.FORMER.value) if style.former or swapped else weight
 
 
 def _rank(style: Style) -> int:
     """A former city must not outweigh the county that has its name today: 巢湖市."""
-    return Level.DISTRICT if style.former and style.level == Level.CITY else style.level
+    return DISTRICT if style.former and style.level == CITY else style.level
+
+
+def _handicap(style: Style) -> int:
+    """Enough to lose a tie with a mainland namesake of today."""
+    return style.age + style.outlying
 
 
 def _in_full(style: Style, setting: Setting, exact: bool, swapped: bool) -> Weight:
-    level, vague = style.level, style.familiarity == Familiarity.VAGUE
+    level, vague = style.level, style.familiarity == VAGUE
     alone = setting.opens and setting.closes
-    rank = Level.CITY if style.municipality else _rank(style)
-    worth = WITH_SUFFIX[rank] - swapped * (2 if level == Level.TOWNSHIP else 4)
+    rank = CITY if style.municipality else _rank(style)
+    worth = WITH_SUFFIX[rank] - swapped * (2 if level == TOWNSHIP else 4)
     doubt = gap_doubt = 0 if setting.after_break else 3
     if style.zone:
-        worth = SMALL_ZONE if level == Level.TOWNSHIP else ZONE
+        worth = SMALL_ZONE if level == TOWNSHIP else ZONE
         if not style.well_known or (style.familiarity and not alone):
             doubt = NEVER
-    elif vague and level == Level.DISTRICT:
+    elif vague and level == DISTRICT:
         doubt = gap_doubt = 0 if setting.after_break and not style.titled else NEVER
     elif style.titled and not setting.after_break:
         doubt = NEVER if setting.follower == NAMESAKE else worth - 2  # 和县 and 高县 turn up inside other words
     if swapped and style.familiarity and not setting.opens:
         doubt = gap_doubt = NEVER  # 东方市场, 龙湖区块
-    elif swapped and level == Level.TOWNSHIP and not setting.after_break:
+    elif swapped and level == TOWNSHIP and not setting.after_break:
         doubt = NEVER
     block = NEVER if setting.follower == TRADE else 0
-    names_a_town = style.titled and setting.follower in SWAPS[Level.TOWNSHIP]  # 祁县镇
-    firm = not (swapped or style.zone or block or vague or names_a_town or (style.former and level == Level.TOWNSHIP))
-    outranks_city = firm and exact and level == Level.DISTRICT and not (style.former or style.familiarity)
+    names_a_town = style.titled and setting.follower in SWAPS[TOWNSHIP]  # 祁县镇
+    firm = not (swapped or style.zone or block or vague or names_a_town or (style.former and level == TOWNSHIP))
+    outranks_city = firm and exact and level == DISTRICT and not (style.former or style.familiarity)
     return Weight(
-        worth, doubt, gap_doubt, block, exact or swapped, firm=firm, outranks_city=outranks_city, keep=style.zone
+        worth - _handicap(style),
+        doubt,
+        gap_doubt,
+        block,
+        exact or swapped,
+        firm=firm,
+        outranks_city=outranks_city,
+        keep=style.zone,
     )
 
 
 def _bare(style: Style, setting: Setting) -> Weight:
     level, familiarity = style.level, _familiarity_when_bare(style)
-    great, common_word = level <= Level.CITY, familiarity >= Familiarity.ORDINARY
+    great, common_word = level <= CITY, familiarity >= ORDINARY
     famous = great or style.suffix == GROUPS["市"]
     set_apart = setting.after_break and (setting.closes or not familiarity)
     pointed_to = (setting.follower == BRANCH or setting.after_zone) and not common_word
-    unlikely = style.echo or setting.begins_longer or (level == Level.TOWNSHIP and common_word)
+    unlikely = style.echo or setting.begins_longer or (level == TOWNSHIP and common_word)
     blocked = (unlikely or setting.follower in (NAMESAKE, TRADE)) and not setting.closes
     return Weight(
-        worth=WITHOUT_SUFFIX[_rank(style)] + BRANCH_BONUS * (great and setting.follower == BRANCH),
+        worth=WITHOUT_SUFFIX[_rank(style)] - _handicap(style) + BRANCH_BONUS * (great and setting.follower == BRANCH),
         doubt=_doubt_when_bare(style, setting, familiarity, famous),
         gap_doubt=2 if set_apart or pointed_to or (great and not familiarity) else NEVER,
         block=NEVER * blocked,
-        needs_city=(level == Level.TOWNSHIP or (not great and common_word)) and not setting.closes,
+        needs_city=(level == TOWNSHIP or (not great and common_word)) and not setting.closes,
         firm=great and not (familiarity or blocked or style.abroad),
         keep=setting.follower in (INSTITUTION, BRANCH, QUARTER) or style.abroad,
-        faint=level == Level.TOWNSHIP or not (famous or setting.closes),
+        faint=level == TOWNSHIP or not (famous or setting.closes),
     )
 
 
 def _familiarity_when_bare(style: Style) -> int:
-    if style.level == Level.PROVINCE and not style.abroad:
-        return Familiarity.PLAIN
-    obscure = style.level == Level.TOWNSHIP or (style.level == Level.DISTRICT and (style.former or style.outlying))
-    return max(style.familiarity, Familiarity.STOCK if obscure else Familiarity.PLAIN)
+    if style.level == PROVINCE and not style.abroad:
+        return PLAIN
+    obscure = style.level == TOWNSHIP or (style.level == DISTRICT and (style.former or style.outlying))
+    return max(style.familiarity, STOCK if obscure else PLAIN)
 
 
 def _doubt_when_bare(style: Style, setting: Setting, familiarity: int, famous: bool) -> int:
-    if familiarity >= Familiarity.ORDINARY or (style.former and style.level == Level.TOWNSHIP):
+    if familiarity >= ORDINARY or (style.former and style.level == TOWNSHIP):
         return NEVER
     if familiarity:
         return 0 if setting.opens and setting.closes else NEVER
@@ -212,7 +227,7 @@ def _misspelt(weight: Weight, style: Style, setting: Setting, exact: bool) -> We
         return Weight()
     stands_alone = exact and setting.opens and (style.suffix != GROUPS["区"] or setting.closes)
     return Weight(
-        worth=weight.worth // 2 - style.former,
+        worth=weight.worth // 2,
         doubt=0 if stands_alone else NEVER,
         gap_doubt=NEVER,
         block=0 if exact or setting.closes else NEVER,

@@ -39,7 +39,8 @@ _WORDS = {
     INSTITUTION: "大学 学院 中学 小学 一中 二中 师范 理工 科技大学 工业大学 交通大学 医科 农业大学 财经 职业 人民医院"
     " 中医院 站 东站 南站 西站 北站 火车站 汽车站 高铁站 机场 国际机场 港 海关 政府 市场",
     BRANCH: "医院 研究院 分校 校区 分院 分局 公安分局 分公司 分行 支行 分店",
-    QUARTER: "东里 南里 西里 北里 一区 二区 三区 四区 五区 工业区 工业园 科技园 开发区 经济开发区 经济技术开发区 高新区 古镇 景区",
+    QUARTER: "东里 南里 西里 北里 一区 二区 三区 四区 五区 工业区 工业园 科技园"
+    " 开发区 经济开发区 经济技术开发区 高新区 古镇 景区",
 }
 FOLLOWERS = {word: kind for kind, words in _WORDS.items() for word in words.split()} | {
     suffix: group for suffix, group in GROUPS.items() if suffix

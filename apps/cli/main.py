@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from apps.cli import labelling, resolve, tagging
+from apps.cli import labelling, resolve, sites, tagging
 from apps.cli.options import say
 from geocore.errors import InputError
 
@@ -31,6 +31,8 @@ app.command()(tagging.evaluate)
 app.command()(tagging.compare)
 app.command()(tagging.convert)
 app.command()(resolve.resolve)
+app.command()(sites.sites)
+app.command("map")(sites.map_sites)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,130 @@
+"""What every part of the page works on, and how it reports a change."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from apps.dashboard.language import literal, t
+from apps.dashboard.views.sites.words import column_titles, translated
+from geocore.errors import InputError
+from geocore.sites.fixes import Fix
+from geocore.sites.maps import Look
+from geocore.workspace.investigations import Investigation, Snapshot
+
+SAMPLES = "invented samples"
+MOST_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Desk:
+    investigation: Investigation
+    snapshot: Snapshot
+    masked: bool
+
+    @classmethod
+    def open(cls, investigation: Investigation, masked: bool) -> "Desk":
+        with st.spinner(t("Loading the investigation", "正在载入调查")):
+            return cls(investigation, _snapshot(investigation.revision, investigation), masked)
+
+    @property
+    def mentions(self) -> pd.DataFrame:
+        return self.snapshot.ledger.mentions
+
+    @property
+    def clause(self) -> str:
+        """The column of clauses to show."""
+        return "masked_clause" if self.masked else "clause"
+
+    @property
+    def sources(self) -> list[str]:
+        return self.remembered("sources", lambda: list(self.snapshot.ledger.reports["source"].unique()))
+
+    @property
+    def has_samples(self) -> bool:
+        return SAMPLES in self.sources
+
+    def key(self, name: str) -> str:
+        """A widget's key, so that one investigation's choices do not leak into another's."""
+        return f"sites_{self.investigation.id}_{name}"
+
+    def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
+        """Computed once for each revision."""
+        return _remembered(self.investigation.revision, name, compute)
+
+    def look(self, tiles: bool = False, measure: str | None = None) -> Look:
+        note = t("Invented samples", "虚构样例") if self.has_samples else ""
+        return Look(t("en", "zh"), tiles, self.masked, note, measure)
+
+    def save(self, make: Callable[[], Fix]) -> None:
+        with changing(t("Saved. It applies to later reports too.", "已保存，对以后的通报同样生效。")):
+            self.investigation.add_fix(make())
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _snapshot(revision: str, _investigation: Investigation) -> Snapshot:
+    return _investigation.snapshot()
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _remembered(revision: str, name: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+@contextmanager
+def changing(done: str) -> Iterator[None]:
+    """Shows a mistake where it was made, or else draws the page again with the change."""
+    try:
+        with st.spinner(t("Working", "正在处理")):
+            yield
+    except InputError as error:
+        st.error(literal(error))
+    else:
+        notify(done)
+        st.rerun()
+
+
+def notify(done: str = "", problems: Sequence[str] = ()) -> None:
+    st.session_state.setdefault("sites_notices", []).append((done, problems))
+
+
+def show_notices() -> None:
+    with st.container():
+        for done, problems in st.session_state.pop("sites_notices", []):
+            if done:
+                st.success(done)
+            if problems:
+                show_problems(problems)
+
+
+def show_problems(problems: Sequence[str]) -> None:
+    more = (
+        [t(f"... and {len(problems) - 20:,} more.", f"……另有 {len(problems) - 20:,} 条。")]
+        if len(problems) > 20
+        else []
+    )
+    st.warning("  \n".join([t("Not read:", "未能读取："), *map(literal, problems[:20]), *more]))
+
+
+def show_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], **options: Any) -> list[int]:
+    """Returns the numbers of the rows that are selected, where `on_select` is among the options."""
+    shown = pd.DataFrame(
+        [[translated(name, row[name]) for name in columns] for row in rows[:MOST_ROWS]],
+        columns=list(columns),
+        dtype=object,
+    )
+    for name in shown:
+        is_count = len(shown) and all(isinstance(cell, int) for cell in shown[name])
+        shown[name] = shown[name].astype(int) if is_count else shown[name].fillna("").astype(str)
+    event = st.dataframe(shown, hide_index=True, column_config=column_titles(), **options)
+    if len(rows) > MOST_ROWS:
+        st.caption(
+            t(
+                f"The first {MOST_ROWS:,} rows. The exports have them all.",
+                f"仅显示前 {MOST_ROWS:,} 行，完整数据请导出。",
+            )
+        )
+    return [row for row, _ in event.selection.cells if row < len(shown)] if "on_select" in options else []

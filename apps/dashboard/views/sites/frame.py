@@ -1,0 +1,27 @@
+"""Shows a map, and hears what is clicked in it."""
+
+from typing import Any
+
+import streamlit as st
+
+# The sandbox gives the map no origin, so it can reach neither the dashboard nor its cookies.
+_SCRIPT = """
+export default function ({ data, parentElement, setTriggerValue }) {
+  const frame = parentElement.querySelector("iframe");
+  if (frame.srcdoc !== data.page) frame.srcdoc = data.page;
+  frame.height = data.height;
+  window.removeEventListener("message", frame.hear);
+  frame.hear = (event) => event.source === frame.contentWindow && setTriggerValue("click", event.data);
+  window.addEventListener("message", frame.hear);
+  return () => window.removeEventListener("message", frame.hear);
+}
+"""
+_FRAME = (
+    '<iframe title="Map" sandbox="allow-scripts" style="width:100%;border:0;border-radius:8px;display:block"></iframe>'
+)
+
+
+def show_map(page: str, key: str, height: int = 560) -> dict[str, Any]:
+    """The click that caused this run, if one did: {"area": code} or {"point": [lon, lat]}."""
+    component = st.components.v2.component("site_map", html=_FRAME, js=_SCRIPT)
+    return component(key=key, data={"page": page, "height": height}, on_click_change=lambda: None).click or {}

@@ -1,0 +1,1 @@
+"""Reports to mentions to sites; their tables and maps."""

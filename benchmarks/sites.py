@@ -65,8 +65,9 @@ def sites(corpora: Path) -> Iterator[str]:
                 count["roles"] += 1
                 count["right roles"] += role == site["role"]
     precision, recall = count["right"] / count["found"], count["right"] / count["labelled"]
-    yield f"sites: F1 {200 * precision * recall / (precision + recall):.1f}, precision {precision:.1%}, recall {recall:.1%}"
-    yield f"  of {count['labelled']} labelled; roles right: {count['right roles'] / count['roles']:.1%} of {count['roles']}"
+    f1 = 2 * precision * recall / (precision + recall)
+    yield f"sites: F1 {f1:.1%}, precision {precision:.1%}, recall {recall:.1%}, of {count['labelled']}"
+    yield f"roles: {count['right roles'] / count['roles']:.1%} right, of {count['roles']}"
 
 
 def shanghai(corpora: Path) -> Iterator[str]:
@@ -78,7 +79,7 @@ def shanghai(corpora: Path) -> Iterator[str]:
         }
         found = {(row["district"], squeezed(row["mention"])) for row in geoanno("sites", page)}
         both = len(listed & found)
-        yield f"{page.name}: {both / len(listed):.1%} of {len(listed)} found; {both / len(found):.1%} of what is found is listed"
+        yield f"{page.name}: {both / len(listed):.1%} of {len(listed)} found, precision {both / len(found):.1%}"
 
 
 def labelled_days(report: Row) -> Iterator[tuple[list[Any], str]]:

@@ -20,19 +20,21 @@ _DATE = re.compile(
     rf"|(?:(?P<year>\d{{4}}|{NUMERAL}{{4}}) ?年 ?)?(?<!\d)(?P<month>{_SMALL}) ?月 ?"
     rf"(?:(?P<day>\d{{1,2}}(?![\d名例人个])|{_SMALL}(?=[日号])) ?[日号]?|份|[初底末]|[上中下]旬|(?<=\d月))"
     rf"|(?<![\dA-Za-z第周期.:：])(?P<alone>\d{{1,2}}|二?十{NUMERAL}?|三十一?)"
-    rf"(?: ?日(?![内游后前来]|[报照用化])|(?=(?:{_DASH}|、)\d{{1,2}}日)"
+    rf"(?: ?日(?![内游来报照用化])|(?=(?:{_DASH}|、)\d{{1,2}}日)"
     r"|(?<![^，,。；;、于至到\d]\d)(?<![^，,。；;、于至到]\d\d)号(?![楼线院门车床房病通座栋口馆]))"
     r"|(?P<relative>[当同次翌]|第[二2三]|前一)(?:[日天]|(?<=[当次])[晚晨])"
-    rf"|(?P<later>{_SMALL})[天日]后"
+    rf"|(?P<later>{_SMALL})天后"
     r"|(?P<recent>[今昨])[日天晚](?![（(]\d))"
 )
 _WHOLE_DATE = re.compile(r"((?:19|20)\d\d) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})|^((?:19|20)\d\d)(\d\d)(\d\d)$")
-_RANGE = re.compile(rf"(?:[上下中]午|晚上?|凌晨|[\d:：时点分 ])*{_DASH}+ ?")
+_RANGE = re.compile(rf"(?:[上下中]午|晚上?|凌晨|[\d:：时点分 ])*{_DASH}+ ?|[、和及]")
 _ASIDE = re.compile(r"[（(][^（()）\n]{0,60}[）)]")
 _NOT_AN_EVENT = re.compile("出?生(?![病活意])")
-_CUTOFF = re.compile("截[至止]到?$")
+_UP_TO = ("截至", "截止", "截止到", "截至到")
+_BEFORE = re.compile("[之以]?前(?![往去来后])")
 _BREAKS_THE_THREAD = re.compile(
-    r"目前|现[在已于正住居]|[，,]现|近期|平[时日]|长期|此前|既往|发病[前后]|[。\n](?!\s*(?:随[后即]|之?后|[上下中]午"
+    r"目前|现[在已于正住居]|[，,]现(?![场金])|近期|平[时日]|长期|此前|既往|发病[前后]|[。\n](?!\s*(?:随[后即]|之?后"
+    r"|经|根据|结合|被|[上下中]午"
     r"|晚|\d+[时点:：]))"
 )
 
@@ -68,7 +70,7 @@ class Timeline:
                 break
             if dated.aside and re.search("[）)]", self._text[dated.end : start]):
                 continue
-            if lasting or not _BREAKS_THE_THREAD.search(self._text, dated.end, start + 2):
+            if lasting or not _BREAKS_THE_THREAD.search(self._text, dated.end, start):
                 return dated.first, dated.last
             break
         return None, None
@@ -104,13 +106,11 @@ def _read(text: str, published: date | None, year: int | None) -> list[Dated]:
     dates: list[Dated] = []
     for match, day, aside in days:
         written = _written(day, shift)
-        if (dates and _RANGE.fullmatch(text, dates[-1].end, match.start())) or (
-            dates and text[dates[-1].end : match.start()] in ("、", "和", "及")
-        ):
+        if dates and _RANGE.fullmatch(text, dates[-1].end, match.start()):
             dates[-1] = dates[-1]._replace(end=match.end(), last=written)
         else:
-            is_cutoff = _CUTOFF.search(text, max(0, match.start() - 3), match.start())
-            dates.append(Dated(*match.span(), None if is_cutoff else written, None, aside))
+            is_limit = text.endswith(_UP_TO, 0, match.start()) or _BEFORE.match(text, match.end())
+            dates.append(Dated(*match.span(), None if is_limit else written, None, aside))
     return dates
 
 

@@ -4,7 +4,9 @@ from functools import cache
 from typing import NamedTuple
 
 from geocore.places.gazetteer import Unit, load_gazetteer
-from geocore.places.naming import Level
+from geocore.places.naming import Level, spellings
+
+_ALSO_WORDS = "云新青石黑连宁台贵藏蒙哈呼兰吉济烟申洪"  # one-character aliases that need their publisher
 
 
 class Address(NamedTuple):
@@ -53,3 +55,24 @@ def parts_of(code: str | None) -> list[Unit]:
     gazetteer = load_gazetteer()
     units = gazetteer.children(unit_of(code)) if code else gazetteer.units(Level.PROVINCE)
     return [unit for unit in units if unit.level < Level.TOWNSHIP]
+
+
+@cache
+def stem_of(unit: Unit) -> str:
+    """深圳 for 深圳市, 延边 for 延边朝鲜族自治州."""
+    return spellings(unit.name)[-1][0]
+
+
+def capital_of(province: Unit) -> Unit:
+    code = f"{province.code[:2]}0100"
+    return unit_of(code) if code in load_gazetteer() else province
+
+
+def abbreviated(character: str, publisher: Unit | None) -> Unit | None:
+    """The place that one character means: the publisher's own city or province first, as 淮 in 返淮."""
+    known = load_gazetteer().abbreviations.get(character, [])
+    for own in reversed(publisher.chain if publisher else ()):
+        is_initial = own.level > Level.PROVINCE and character in own.name[:-1][:3] and character not in "家州山城门口"
+        if own in known or is_initial:
+            return own
+    return known[0] if len(known) == 1 and character not in _ALSO_WORDS else None

@@ -1,5 +1,6 @@
 """Reports in, findings out: each report's cases, and its places with their division, role and date."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,22 +11,28 @@ from geocore.records import Span
 from geocore.sites.cases import find_cases
 from geocore.sites.dates import Timeline
 from geocore.sites.divisions import holds
-from geocore.sites.finding import Found, find_places
+from geocore.sites.finding import find_places
 from geocore.sites.lists import read_layout
+from geocore.sites.lookup import Lookup, find_publishers
 from geocore.sites.masking import mask
-from geocore.sites.placing import Document, Lookup, Place, find_publishers, place_all
+from geocore.sites.placing import Document, Place, place_all, unplaced
 from geocore.sites.roles import assign_roles, is_native_place
-from geocore.sites.shapes import Case, Findings, Mention, Report, Role
-from geocore.sites.wording import BLANK, Clauses, covered
+from geocore.sites.shapes import Basis, Case, Findings, Mention, Report, Role
+from geocore.sites.wording import BLANK, HAN, NUMERAL, SITE_ENDING, Clauses, covered
 from geocore.tagging.model import Model
 
 BATCH = 2000
 CLAUSE_MARGIN = 60  # characters on each side, where a text has no punctuation
+LIKELY, SURE = 0.5, 0.9  # the tagger's confidence
+
+_LOOKS_LIKE_A_SITE = re.compile(f"(?<=.)(?:{SITE_ENDING}|[区院栋幢]|单元)")
+
+_DIVISION = re.compile(".{2,3}|.*(?:(?<![小社园])区|(?<!超)市|[省州县旗镇乡]|街道)")
+_WORDS = re.compile(rf"(?!{NUMERAL}|[个处例等]){HAN}")
 
 
 class _Draft(NamedTuple):
     document: Document
-    found: list[Found]
     cases: list[Case]
     timeline: Timeline
     clauses: Clauses
@@ -53,67 +60,83 @@ def _draft(report: Report, tagged: list[Span], publisher: Unit | None, names: Se
     found = find_places(text, tagged, layout, publisher, [name for name in names if name in text])
     blanked = covered(text, (place[:2] for place in found), BLANK)
     timeline = Timeline(blanked, report.published, report.year)
-    is_bare_list = len(layout.items) > 1 and not blanked.strip(f"{BLANK}、，,；;。 \n") and not report.case
+    is_bare_list = len(layout.items) > 1 and not _WORDS.search(blanked) and not report.case
     cases = [] if is_bare_list else find_cases(report, timeline, clauses)
     case_starts, listed = [case.start for case in cases], {item.start: item.role for item in layout.items}
     headings, places = {start for start, _ in layout.headings}, []
     for place, role in zip(found, assign_roles(text, blanked, found, clauses), strict=True):
-        number = bisect_right(case_starts, place.start) - 1
-        case = number if number >= 0 and place.start < cases[number].end else None
-        leads_list = case is None and any(start <= place.start < end for start, end in layout.leads)
-        is_heading = place.start in headings or leads_list
-        is_listed = place.start in listed and (case is None or role == Role.VISIT)
-        role = Role.OTHER if is_heading else listed[place.start] if is_listed else role
-        places.append(Place(place.start, place.end, text[place.start : place.end], role, case, is_heading, is_listed))
-    return _Draft(Document(text, publisher, places), found, cases, timeline, clauses)
+        start, end, score = place
+        number = bisect_right(case_starts, start) - 1
+        case = number if number >= 0 and start < cases[number].end else None
+        leads = case is None and _DIVISION.fullmatch(text, start, end) and any(a <= start < b for a, b in layout.leads)
+        is_heading = start in headings or bool(leads)
+        is_listed = start in listed and (case is None or role == Role.VISIT)
+        role = Role.OTHER if is_heading else listed[start] if is_listed else role
+        name, is_native = text[start:end], is_native_place(text, place)
+        places.append(Place(start, end, name, score, role, case, is_heading, is_listed, is_native, unplaced(name)))
+    return _Draft(Document(text, publisher, places), cases, timeline, clauses)
 
 
 def _finish(draft: _Draft) -> Findings:
     text, publisher, places = draft.document
-    _adopt_native_places(draft)
-    masked = mask(
-        text,
-        homes=[
-            (p.start, p.end)
-            for p in places
-            if p.role == Role.RESIDENCE and (p.case_number is not None or not p.is_listed)
-        ],
-        published=[(p.start, p.end) for p in places if p.is_listed and p.case_number is None],
-    )
-    mentions = []
-    for place, found in zip(places, draft.found, strict=True):
-        unit, detail, status, candidates, basis = place.placement
-        left, right = draft.clauses.around(place.start, place.end)
-        left, right = max(left, place.start - CLAUSE_MARGIN), min(right, place.end + CLAUSE_MARGIN)
-        since = 0 if place.case_number is None else draft.cases[place.case_number].start
-        mentions.append(
-            Mention(
-                place.start,
-                place.end,
-                place.name,
-                place.case_number,
-                unit.code if unit else None,
-                detail,
-                status.value,
-                candidates,
-                basis.value if basis else None,
-                place.role.value,
-                *draft.timeline.at(place.start, place.end, since, lasting=place.is_listed),
-                text[left:right].strip(),
-                masked[left:right].strip(),
-                masked[place.start : place.end],
-                found.score,
-            )
-        )
+    places = [place for place in places if _is_credible(place)]
+    _adopt_native_places(places, publisher)
+    for place in places:
+        if _is_only_a_title(place, text):
+            place.role = Role.OTHER
+    published = [(p.start, p.end) for p in places if p.is_listed and p.case_number is None]
+    masked = mask(text, [(p.start, p.end) for p in places if p.role == Role.RESIDENCE], published)
+    mentions = [_mention(place, draft, masked) for place in places]
     return Findings(publisher.code if publisher else None, draft.cases, mentions, masked)
 
 
-def _adopt_native_places(draft: _Draft) -> None:
+def _is_credible(place: Place) -> bool:
+    """Rule 15: words that name no division and end like no site are the tagger's slip, unless it is confident."""
+    if place.score is None or place.placement.basis == Basis.TEXT or _LOOKS_LIKE_A_SITE.search(place.name):
+        return True
+    return place.score >= (LIKELY if len(place.name) > 3 else SURE)
+
+
+def _is_only_a_title(place: Place, text: str) -> bool:
+    """深圳市疫情通报: a bare division that belongs to no case, and that nobody is said to be in or go to."""
+    is_bare = place.case_number is None and not place.placement.detail and not place.is_listed
+    return (
+        is_bare and place.role == Role.VISIT and not text.endswith(tuple("在到至从自于往赴去回返、和"), 0, place.start)
+    )
+
+
+def _adopt_native_places(places: list[Place], publisher: Unit | None) -> None:
     """利辛县人 is the home of a case that has no other, if it is a part of the publisher's own area."""
-    text, publisher, places = draft.document
     housed = {place.case_number for place in places if place.role == Role.RESIDENCE}
-    for place, found in zip(places, draft.found, strict=True):
+    for place in places:
         unit = place.placement.unit
-        is_local = publisher and unit and unit.level > Level.CITY and holds(publisher, unit)
-        if is_local and place.case_number not in housed and is_native_place(text, found):
+        is_local = place.is_native and publisher and unit and unit.level > Level.CITY and holds(publisher, unit)
+        if is_local and place.case_number not in housed:
             place.role = Role.RESIDENCE
+            housed.add(place.case_number)
+
+
+def _mention(place: Place, draft: _Draft, masked: str) -> Mention:
+    unit, detail, status, candidates, basis = place.placement
+    left, right = draft.clauses.around(place.start, place.end)
+    left, right = max(left, place.start - CLAUSE_MARGIN), min(right, place.end + CLAUSE_MARGIN)
+    since = 0 if place.case_number is None else draft.cases[place.case_number].start
+    first, last = draft.timeline.at(place.start, place.end, since, lasting=place.is_listed)
+    return Mention(
+        start=place.start,
+        end=place.end,
+        mention=place.name,
+        case_number=place.case_number,
+        unit=unit.code if unit else None,
+        detail=detail,
+        status=status.value,
+        candidates=candidates,
+        basis=basis.value if basis else None,
+        role=place.role.value,
+        date=first,
+        until=last,
+        clause=draft.document.text[left:right].strip(),
+        masked_clause=masked[left:right].strip(),
+        masked_mention=masked[place.start : place.end],
+        score=place.score,
+    )

@@ -1,4 +1,4 @@
-"""Which characters name a place: the tagger's spans, tidied, and what the gazetteer and the paper's rules add."""
+"""Which characters name a place: the tagger's spans, trimmed, and what the gazetteer and the paper's rules add."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,54 +10,38 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from geocore.places.gazetteer import Unit, load_gazetteer, load_language
 from geocore.places.naming import Kind, Level
 from geocore.records import Span
-from geocore.sites.divisions import holds, unit_of
+from geocore.sites.divisions import abbreviated, holds, unit_of
 from geocore.sites.lists import Layout
-from geocore.sites.wording import BLANK, HAN, HOSPITAL, NUMBER, RELATIVE, SITE_ENDING, STATION, covered
+from geocore.sites.trimming import AGENCY_FOLLOWS, is_agency, is_nameless, names_in
+from geocore.sites.wording import BLANK, HAN, HOSPITAL, NUMBER, SITE_ENDING, STATION, covered
 
-# Rules 14 to 16: a kind of place with no name to it.
-_NAMELESS = re.compile(
-    r"(?:[我本该全]?[省市县区镇乡村州](?:级|内|外)?(?=.*(?:定点|指定|某|集中|隔离|相关))"
-    r"|[我本该全外][省市县区镇乡村地院]|"
-    rf"{RELATIVE}|患者|病例\d*|确诊|[其某一的该自老娘]|[一某][家个所]|.某+|当地|附近|就近|周边|辖区|所在地?|属地|上级"
-    rf"|[境国][内外]|中国|内地|"
-    r"定点|指定|集中|临时|后备|专门|相关|其他|收治|救治|隔离|医学|观察|留观|治疗|发热|负压|感染|传染病?|呼吸内?|急诊"
-    r"|私人|个体|社区|"
-    r"医疗|卫生|服务|机构|医院|诊所|门诊部?|病[房区]|药[店房]|酒店|宾馆|饭店|餐[馆厅]|超市|商[场店]|[农集]贸|菜?市场"
-    r"|菜[场园地]|公司|单位|工[厂地]|学校|"
-    r"小区|公园|广场|宿舍|住[所处地宅]|居住地|出租[屋房]|场所|中心|办公室?|食堂|疫区|重点|地区|城区|[市县城]区|县城"
-    r"|机场|高速|服务区|"
-    r"[火汽动]?车|高铁|地铁|公交|客运|飞机|[家站点室科楼村镇乡院店处所房]|[中里内上旁边]|门口|[\d\W_A-Za-z])"
-)
-_AGENCY = re.compile(
-    "疾控|疾病预防|CDC|卫健|卫生健康|卫计|卫生局|海关|边检|指挥部|领导小组|专家|人民政府|政府|[省市县区]委|公安|防控"
-    "|检[测验]|实验室|时间|"
-    "发布|日报|晚报|新闻|电视台|航空|警方|相关(?:机构|部门)|籍?牌照?|口音"
-)
-_AGENCY_AFTER = re.compile(rf"[省市县区州]?级?(?:及.{{2,4}})?(?:医疗)?(?:{_AGENCY.pattern})")
-_AGENCY_ENDING = re.compile(rf"(?:{_AGENCY.pattern})(?:控制|技术)?(?:中心|委员会|委|局|组|网)?$")
-_LEADING = re.compile(r"(?:[\s“”\"'：:、（(]|[我本]市(?=..[区县市])|位于|前往|返回|抵达|到达|就诊于)+")
-_TRAILING = re.compile(
-    rf"(?:[\s、（(]|的?(?:自己|(?:其?(?:{RELATIVE})))?家[中里]|的?(?:{RELATIVE}|[老娘自])家"
-    r"|附近|周边|等地|旅游|出差"
-    rf"|探亲"
-    r"|就诊|规范|(?<=院)(?:发热门诊|[急门]诊科?|隔离病[房区]|.{{2,3}}科))+$"
-)
-_SEPARATOR = re.compile(r"[、，,；;。\n→]|(?<=[站店院场区市县])(?:至|到|和(?=...)|及)|—+(?!\d)")
 # A name holds none of the words that join a sentence together.
-_NAME = r"(?:(?![的了在到至从去往于与和及或等后时日月是为系有无被由经回返来乘坐住就其该某次个名例人])[一-鿿A-Za-z\d]|人民|和[平谐睦]|[协仁]和)"
-_NAME_GOES_ON = re.compile(
-    rf"(?!工作|出[差发现]|旅[游行居]|探亲|居住|生活|输入|发[生病现热]|参加|自驾|开车|驾车|务工|打工|上[班学]|确诊"
-    rf"|报告|新增|期间|一){_NAME}{{0,10}}(?:{SITE_ENDING})(?<![一家这那]里)(?<!\d号)(?:\d+[号弄])?"
+_JOINING = "的了在到至从去往于与和及或等后时日月是为系有无被由经回返来乘坐住就其该某次个名例人过"
+_NAME = rf"(?:(?![{_JOINING}])[一-鿿A-Za-z\d]|人民|和[平谐睦]|[协仁]和)"
+_DOING = (
+    "工作|出[差发现]|旅[游行居]|探亲|居住|生活|输入|发[生病现热]|参加|自驾|开车|驾车|务工|打工|上[班学]"
+    "|确诊|报告|新增|期间|从事|举[行办]|召开|[一各]"
 )
+_NAME_GOES_ON = re.compile(
+    rf"(?:(?!{_DOING}){_NAME}){{0,10}}(?:{SITE_ENDING})(?<![一家这那]里)(?<![\d小]号|小组|[近时]期)(?:\d+[号弄])?"
+)
+_CUT_SHORT = re.compile(
+    r"[省市县区镇乡村组](?![民长委政级卫疾人医中第])|[东南西北](?:站|(?=[到乘坐下至，,]))|站"
+    r"|(?<=.[市店院学场厅馆])[（(]\w{1,8}(?:店|[院校]区|分院)[）)]"
+)
+_GAP = re.compile(rf"(?:(?![的在到至从去往于与和及回返后]){HAN}){{1,3}}")
 _CUED_SITE = re.compile(
-    rf"(?:(?<=[在到至于往赴去入住])|(?<=[送转]诊)|(?<=收治)){_NAME}{{1,14}}(?:{HOSPITAL}|机场|[火汽]车站|小区|酒店"
-    rf"|超市|市场|广场|大厦)"
+    rf"(?:(?<=[在到至于往赴去入住过])|(?<=[送转]诊)|(?<=收治)|(?<=住[地址][：:])){_NAME}{{1,14}}"
+    rf"(?:{HOSPITAL}|机场|[火汽]车站|小区|花园|酒店|超市|市场|广场|大厦|公园)"
+    rf"|(?:(?<=[在到至于往赴去住家午、：])|(?<=晚上)|(?<=白天)){_NAME}{{2,3}}(?:[镇乡]|街道){_NAME}{{2,4}}(?:村|社区)"
+    rf"|(?<=[在到至])(?:{_NAME}|(?<=[A-Za-z]) ){{3,14}}(?=[用就聚]餐|购物|吃饭)"
     rf"|[省市县区]第?{NUMBER}(?:人民)?(?:医院?|院)"
 )
+_TO_A_PLACE = "返来回抵离赴在到归"
 _ONE_CHARACTER = re.compile(
-    rf"(?<=[返来回抵离赴在到归])({HAN})(?=$|\W|\d|[后前时的人探过工务就途期当以至并居旅看]|发病|隔离|出差)"
+    rf"(?<=[{_TO_A_PLACE}])({HAN})(?=$|\W|\d|[后前时的人探过工务就途期当以至并居旅看亲]|发病|隔离|出差)"
 )
-_PLACE_CUE = re.compile(r"[在到至从自于往赴去回返经住居抵达离系有无与和、：:]$|否认$|(?:^|[\s，,。；;])$")
+_PLACE_CUE = re.compile(r"[在到至从自于往赴去回返经住居抵达离系有无与和、：:]$|否认$|(?:^|[\s，,。；;（(])$")
 
 
 class Found(NamedTuple):
@@ -79,63 +63,63 @@ def find_places(
                 taken[place.start : place.end] = b"\1" * (place.end - place.start)
                 found.append(place)
 
+    def take_sites(places: Iterable[Found]) -> None:
+        take(place for place in places if _is_site(text, place, publisher))
+
     def rest() -> str:
         return covered(text, (place[:2] for place in found), BLANK)
 
-    take(Found(*match.span()) for name in names for match in re.finditer(re.escape(name), text))
-    take(Found(item.start, item.end) for item in layout.items if not _is_nameless(text[item.start : item.end]))
+    take(_added(match, tagged) for name in names for match in re.finditer(re.escape(name), text))
+    take(Found(item.start, item.end) for item in layout.items if not is_nameless(text[item.start : item.end]))
     take(Found(*heading) for heading in layout.headings)
-    take(place for span in tagged for place in _tidied(text, span) if _is_site(text, place, publisher))
-    take(place for place in _divisions(rest(), publisher) if _is_site(text, place, publisher))
-    take(place for match in _CUED_SITE.finditer(rest()) if _is_site(text, place := Found(*match.span()), publisher))
-    take(Found(*match.span()) for match in _ONE_CHARACTER.finditer(rest()) if abbreviated(match[0], publisher))
+    take_sites(
+        Found(*name, span.score) for span in _whole(text, tagged) for name in names_in(text, span.start, span.end)
+    )
+    take_sites(_divisions(rest(), publisher))
+    take_sites(Found(*match.span()) for match in _CUED_SITE.finditer(rest()))
+    take_sites(Found(*match.span()) for match in _ONE_CHARACTER.finditer(rest()))
     return sorted(found, key=lambda place: place.start)
 
 
-def abbreviated(character: str, publisher: Unit | None) -> Unit | None:
-    """The place that one character means: the publisher's own city or province first, as 淮 in 返淮."""
-    known = load_gazetteer().abbreviations.get(character, [])
-    for own in reversed(publisher.chain if publisher else ()):
-        if own in known or (
-            own.level > Level.PROVINCE and character in own.name[:-1][:3] and character not in "家州山城门口"
-        ):
-            return own
-    return known[0] if len(known) == 1 and character not in "云新青石黑温连宁台贵藏蒙哈呼兰吉济烟申洪" else None
+def _added(name: re.Match[str], tagged: Sequence[Span]) -> Found:
+    """With the divisions that the tagger saw in front of it."""
+    leading = (span.start for span in tagged if span.start < name.start() <= span.end)
+    return Found(next(leading, name.start()), name.end())
 
 
-def _tidied(text: str, span: Span) -> Iterator[Found]:
-    cuts = [
-        cut.span()
-        for cut in _SEPARATOR.finditer(text, span.start, span.end)
-        if not _in_brackets(text, span.start, cut.start())
-    ]
-    for start, end in zip([span.start, *(cut[1] for cut in cuts)], [*(cut[0] for cut in cuts), span.end], strict=True):
-        if leading := _LEADING.match(text, start, end):
-            start = leading.end()
-        if trailing := _TRAILING.search(text, start, end):
-            end = trailing.start()
-        if start < end:
-            yield Found(start, end, span.score)
+def _whole(text: str, tagged: Sequence[Span]) -> Iterator[Found]:
+    """Mends the tagger's cuts within a name: 监利|县, 广州|南站, 十里湾|苏仙区."""
+    pending: Found | None = None
+    for span in tagged:
+        if pending and span.end - span.start > 1 and _goes_on(text, pending.end, span):
+            pending = pending._replace(end=max(pending.end, span.end))
+        else:
+            yield from [pending] if pending else []
+            pending = Found(span.start, span.end, span.score)
+        if pending.end - pending.start > 1 and (more := _CUT_SHORT.match(text, pending.end)):
+            pending = pending._replace(end=more.end())
+    yield from [pending] if pending else []
 
 
-def _in_brackets(text: str, start: int, position: int) -> bool:
-    return re.search("[（(][^）)]*$", text[start:position]) is not None
+def _goes_on(text: str, end: int, span: Span) -> bool:
+    """It touches the span before, or is only the end of its name: 益田|假日|广场."""
+    return span.start <= end or bool(
+        _GAP.fullmatch(text, end, span.start) and re.fullmatch(SITE_ENDING, text[span.start : span.end])
+    )
 
 
 def _is_site(text: str, place: Found, publisher: Unit | None) -> bool:
     name = text[place.start : place.end]
-    if _AGENCY_AFTER.match(text, place.end) and not re.search(f"(?:{HOSPITAL}|{STATION})$", name):
+    if AGENCY_FOLLOWS.match(text, place.end) and not re.search(f"(?:{HOSPITAL}|{STATION})$", name):
         return False
     if len(name) == 1:
+        is_word = text[place.start - 1 : place.end] in ("到达", "抵达", "离开", "回来", "来宾", "回复")
         return (
-            text[place.start - 1 : place.start] in tuple("返来回抵离赴在到归至入")
+            not is_word
+            and text.endswith(tuple(_TO_A_PLACE), 0, place.start)
             and abbreviated(name, publisher) is not None
         )
-    return not _AGENCY_ENDING.search(name) and not _is_nameless(name)
-
-
-def _is_nameless(name: str) -> bool:
-    return not _NAMELESS.sub("", name)
+    return not is_agency(name) and not is_nameless(name)
 
 
 def _divisions(text: str, publisher: Unit | None) -> Iterator[Found]:
@@ -158,7 +142,7 @@ def _divisions(text: str, publisher: Unit | None) -> Iterator[Found]:
 
 
 def _with_site(text: str, division: Found) -> Found:
-    site = None if _AGENCY_AFTER.match(text, division.end) else _NAME_GOES_ON.match(text, division.end)
+    site = None if AGENCY_FOLLOWS.match(text, division.end) else _NAME_GOES_ON.match(text, division.end)
     return division._replace(end=site.end()) if site else division
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from geocore.places.naming import Level
-from geocore.sites.divisions import city_of, holds, unit_of
+from geocore.sites.divisions import city_of, holds, stem_of, unit_of
 from geocore.sites.masking import MASK, mask, without_door
 from geocore.sites.shapes import Mention
 from geocore.sites.wording import ESTATE, NUMBER, squeezed, to_number
@@ -61,7 +61,10 @@ def names_of(mention: Mention) -> tuple[str, str]:
 
 @lru_cache(maxsize=200_000)
 def spelling_of(code: str | None, detail: str) -> Spelling:
-    key, unit = name_key(detail), unit_of(code) if code else None
+    unit = unit_of(code) if code else None
+    for above in unit.chain if unit else ():  # the resolver leaves 深圳北站 whole, but not 深圳北高铁站
+        detail = detail.removeprefix(above.name if above.name in detail else stem_of(above)) or detail
+    key = name_key(detail)
     if (
         key
         and unit

@@ -9,13 +9,17 @@ from geocore.sites.shapes import Role
 from geocore.sites.wording import BLANK, HOSPITAL, NUMBER, RELATIVE, STATION, Clauses
 
 _PEOPLE = rf"人员|人士|[游旅顾]客|客[人户]|患者|病[例人]|者|{RELATIVE}"
-_NEGATED = re.compile(
-    r"(?:否认|没有?|未|无|不曾)(?!症状|业|明显|不适|发热|好转|效|[佩戴见果])(?:(?![后但因于]|\d+日).){0,14}$"
+# Only what can stand between a denial and its place: 未见好转到某医院 denies nothing.
+_DENIED = (
+    rf"[{BLANK}有过去到曾赴在与和及或、至\d天日内等（(]"
+    r"|前往|接触|发现|明确|近期|发?病前|外出|离开?|任何|相关|疫区|来自|[旅居]\w史"
 )
-_NATIVE_BEFORE = re.compile("(?:籍贯|户籍(?:所在)?地?址?|[祖原]籍|户口|老家)[为是在系：: ]*$")
+_NEGATED = re.compile(rf"(?:否认|没有?|未|无|不曾)(?:{_DENIED})*$")
+_NATIVE_BEFORE = re.compile("(?:籍贯|户籍(?:所在)?地?址?|[祖原]籍|户口|(?<![往到回去])老家)[为是在系：: ]*$")
 _NATIVE_AFTER = re.compile("户?籍|户口|人(?![员民群流])")
 _STATISTIC = re.compile(
-    r"无?新增|累计|共?报告|现有|通报|协查|\d+例|[（(]\d+例|境内|的?(?:确诊|疑似)|[\d月日]+确诊病例|纳入|120|专[车班]"
+    r"无?新增|累计|共?报告|现有|通报|协查|\d+例|[（(]\d+例|境内|的?(?:确诊|疑似)|[\d月日]+确诊病例|纳入|发来|对其"
+    r"|确认|首例|(?:安排|转运)的?专?车|密切接触者|第\d+例|120|专[车班]"
 )
 _MET_BEFORE = re.compile(r"[与和同跟]|接[待触]|招待|其中有|[系为是属]")
 _MET_AFTER = re.compile(rf"(?:[返回来归到][{BLANK}乡来家]*|工作|务工|居住|生活|上学|打工|出差)?的?(?:{_PEOPLE})")
@@ -24,10 +28,11 @@ _ANOTHER_SUBJECT = re.compile(
     rf"(?:^|[日天晚午前因]|目前)(?:其|患者的?|他|她)?(?:{RELATIVE})(?![^，]*(?:[送陪带载]着?(?:其|患者|同|至|到|往)"
     r"|接[回到至]|一[起同行家]|[与和及同]患者))(?![家处])"
 )
+_ASIDE_ON_ANOTHER = re.compile(rf"(?:{RELATIVE}|某|病例\d*)[（(][^）)]*$")
 _JOINT = re.compile("[与和同随跟陪由带携及]|看望|探望")
 _OWN_SUBJECT = re.compile(r"患者|本人|病例|该患|某|\d+[日号]|发[病热]|确诊|就诊|现住|目前|岁")
 _HOME_BEFORE = re.compile(
-    r"(?:(?<![入暂])住|暂住|[现常定家暂租旅]居|住[址所]|居住地?址?|常住地址?|住地|家在|家庭地址"
+    r"(?:(?<![入暂])住|暂住|[现常定家暂租旅]居|住[址所]|居住地?址?|常住地址?|住地|家在|住家|家庭地址"
     r"|现址)[于在为是：: ]*(?:[我本]市|中国)?$"
 )
 _HOME_AFTER = re.compile(
@@ -35,11 +40,12 @@ _HOME_AFTER = re.compile(
     r"|租住)|留学|\d+岁|患者"
 )
 _CARE_NAME = re.compile(
-    rf"(?:{HOSPITAL}|(?:{NUMBER}|[省市县区中附])[医院]|隔离点|观察点|留观点|药[店房]|医疗机构|方舱)(?:[（(].*"
+    rf"(?:{HOSPITAL}|(?:{NUMBER}|[省市县区中附]|人民)[医院]|公卫中心|隔离点|观察点|留观点|药[店房]|医疗机构"
+    rf"|方舱)(?:[（(].*"
     rf"|.{{0,3}}[院区科部])?$"
 )
-_CARE_AFTER = re.compile("(?:进行|接受|实施)?(?:集中|就[诊医]|住院|治疗|隔离(?!期)|医学观察|输液)")
-_ERRAND = re.compile("(?:附近|旁|对面|门口)|[^，]{0,4}?(?:工作|上班|职工|员工|护士|医生|实习|探[望视病]|看望)")
+_CARE_AFTER = re.compile("(?:某|进行|接受|实施)?(?:集中|就[诊医]|住院|治疗|隔离(?!期)|医学观察|输液)")
+_ERRAND = re.compile("(?:附近|旁|对面|门口)|[^，]{0,9}?(?:工作(?!人员)|上班|职工|员工|护士|医生|实习|探[望视病]|看望)")
 _STATION_NAME = re.compile(rf"(?:{STATION}|换乘中心|联检大厅)(?:T\d)?$")
 _TRANSIT_BEFORE = re.compile(rf"(?:途[经径中]|(?<![已曾])经[过由停]?|路过|取道|转道|乘坐?(?:{BLANK}+[至到—-]+)?)$")
 _TRANSIT_AFTER = re.compile("中转|转[车机乘]|换乘|[下上]车|登机|下机|经停|入境")
@@ -76,7 +82,9 @@ def _role(text: str, blanked: str, place: Found, clauses: Clauses) -> Role:
     is_care = _CARE_NAME.search(name) is not None
     if _NEGATED.search(before) or _NATIVE_BEFORE.search(before) or _NATIVE_AFTER.match(after):
         return Role.OTHER
-    if not is_care and (_STATISTIC.match(after) or _is_someone_elses(before, after)):
+    if _ASIDE_ON_ANOTHER.search(before) or (
+        not is_care and (_STATISTIC.match(after) or _is_someone_elses(before, after))
+    ):
         return Role.OTHER
     if _has_another_subject(blanked, left, before, clauses):
         return Role.OTHER
@@ -90,7 +98,7 @@ def _role(text: str, blanked: str, place: Found, clauses: Clauses) -> Role:
         return Role.TRANSIT
     if _TRANSIT_BEFORE.search(before) or _TRANSIT_AFTER.match(after):
         return Role.TRANSIT
-    return Role.CARE if _CARE_AFTER.match(after) and len(name) > 3 else Role.VISIT
+    return Role.CARE if _CARE_AFTER.match(after) and (len(name) > 3 or "集中" in after) else Role.VISIT
 
 
 def _is_someone_elses(before: str, after: str) -> bool:

@@ -1,7 +1,8 @@
 """Connects a Label Studio project to this backend."""
 
 from base64 import b64encode
-from typing import NamedTuple
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from geocore.workspace.versions import PREFIX
 from ml_backend.client import Json, LabelStudio
@@ -16,8 +17,18 @@ class Address(NamedTuple):
     secret: str
 
     @property
+    def mark(self) -> str:
+        """Tells this workspace's entries from another's, even after a change of port."""
+        return f"GeoAnno workspace {sha256(self.secret.encode()).hexdigest()[:8]}"
+
+    @property
     def authorization(self) -> str:
         return f"Basic {b64encode(f'{USER}:{self.secret}'.encode()).decode()}"
+
+
+def project_id(project: Any) -> int:
+    """Label Studio writes a project as "<id>.<creation time>", and in events as an object."""
+    return int(str(project.get("id") if isinstance(project, dict) else project).partition(".")[0])
 
 
 def attach(client: LabelStudio, project: Json, address: Address, version: str, uninvited: bool) -> bool:
@@ -27,10 +38,10 @@ def attach(client: LabelStudio, project: Json, address: Address, version: str, u
     Label Studio both show stored predictions and ask for missing ones.
     """
     backends = client.call("GET", "/ml/", project=project["id"])
-    ours = next((b for b in backends if b["url"].rstrip("/") == address.url or b["title"].startswith(PREFIX)), None)
+    ours = next((b for b in backends if b["url"].rstrip("/") == address.url or b["description"] == address.mark), None)
     if not ours and (backends or not uninvited):
         return False
-    wanted = {"project": project["id"], "url": address.url, "title": version}
+    wanted = {"project": project["id"], "url": address.url, "title": version, "description": address.mark}
     credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": USER, "basic_auth_pass": address.secret}
     if not ours:
         ours = client.call("POST", "/ml/", wanted | credentials)
@@ -46,7 +57,7 @@ def attach(client: LabelStudio, project: Json, address: Address, version: str, u
     headers = {"Authorization": address.authorization, PROJECT_HEADER: str(project["id"])}
     hook = {"url": f"{address.url}/webhook", "headers": headers, "send_payload": False}
     for webhook in client.call("GET", "/webhooks/", project=project["id"]):
-        is_ours = webhook["url"] == hook["url"] or PROJECT_HEADER in webhook["headers"]
+        is_ours = webhook["url"] == hook["url"] or webhook["headers"] == headers
         if is_ours and any(webhook[key] != value for key, value in hook.items()):
             client.call("PATCH", f"/webhooks/{webhook['id']}/", hook)
     return True

@@ -30,7 +30,7 @@ class Backend:
         self._workspace, self._client, self.address, self._uninvited = workspace, client, address, uninvited
         self._loops: dict[int, ProjectLoop] = {}
         self._surveying = threading.Lock()
-        self._plans: dict[int, tuple[SpanConfig, str, bool]] = {}
+        self._plans: dict[int, tuple[SpanConfig, str, bool, bool]] = {}
         with workspace.sessions() as session:
             self._invited = {project.id for project in list_projects(session)}
         self.trainer = Trainer(workspace)
@@ -138,7 +138,7 @@ class Backend:
             self._loops[project.id] = loop
             loop.start()
         loop.listing = listing
-        if self._plans.get(project.id) != (plan := (config, project.method, project.pinned)):
+        if self._plans.get(project.id) != (plan := (config, project.method, project.pinned, loop.is_served)):
             self._plans[project.id] = plan  # no event tells of these, and there may be something to learn
             self.trainer.request(project.id)
 

@@ -14,7 +14,7 @@ STAMP = ("updated_at", "is_labeled", "total_annotations", "total_predictions")
 # Label Studio applies the list to the annotations inside a task too. Leaving out the rest makes it twice as fast.
 TASK_FIELDS = (
     *("id", "data", "file_upload", "annotations", "predictions", *STAMP),
-    *("result", "completed_by", "email", "was_cancelled", "ground_truth", "lead_time", "created_at"),
+    *("result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "created_at"),
 )
 
 
@@ -33,6 +33,7 @@ class LabelStudio:
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api", headers={"Authorization": f"Token {token}"}, timeout=300, trust_env=False
         )
+        self._emails: dict[int | None, str] = {None: ""}
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         response = self._send(method, path, body, query)
@@ -59,6 +60,11 @@ class LabelStudio:
             if not reply["next"]:
                 return found
             page += 1
+
+    def email(self, user: int | None) -> str:
+        if user not in self._emails:
+            self._emails |= {user: f"user {user}"} | {row["id"]: row["email"] for row in self.call("GET", "/users/")}
+        return self._emails[user]
 
     def totals(self, project: int, *filters: Json) -> tuple[int, int, int]:
         """How many tasks there are, and how many annotations and predictions they have."""

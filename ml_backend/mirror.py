@@ -1,6 +1,6 @@
 """Keeps the workspace's copy of one project equal to Label Studio's. Nothing else writes tasks or annotations."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -29,7 +29,7 @@ class Mirror:
         self._relabelled: set[int] = set()
         with self._sessions() as session:
             present = select(Task.id, Task.stamp).filter_by(project_id=project_id, deleted_at=None)
-            self._stamps = dict(session.execute(present).tuples().all())
+            self._stamps = dict(session.execute(present).all())
 
     def take_relabelled(self) -> set[int]:
         """The tasks whose annotations have changed since this was last asked."""
@@ -59,46 +59,56 @@ class Mirror:
     def fetch(self, ids: Sequence[int]) -> None:
         missing = set(ids)
         for tasks in self._client.tasks(self._project_id, ids):
-            page = [task["id"] for task in tasks]
             with self._sessions.begin() as session:
-                rows = {row.id: row for row in session.scalars(select(Task).where(Task.id.in_(page)))}
-                known = {row.id: row for row in session.scalars(select(Annotation).where(Annotation.task_id.in_(page)))}
-                rows = {task["id"]: self._store_task(session, rows.get(task["id"]), task) for task in tasks}
-                session.flush()
-                for task in tasks:
-                    for annotation in task["annotations"]:
-                        self._store_annotation(session, known.pop(annotation["id"], None), rows[task["id"]], annotation)
-                for gone in known.values():
-                    gone.deleted_at = gone.deleted_at or now()
-                self._relabelled |= {row.task_id for row in session.new if isinstance(row, Annotation)}
-                self._relabelled |= {
-                    r.task_id for r in session.dirty if isinstance(r, Annotation) and session.is_modified(r)
-                }
-            self._stamps |= {row.id: row.stamp for row in rows.values()}
-            missing.difference_update(page)
+                self._store(session, tasks)
+            self._stamps |= {task["id"]: [task[field] for field in STAMP] for task in tasks}
+            missing.difference_update(task["id"] for task in tasks)
         self._mark_deleted(list(missing))
 
     def _mark_deleted(self, ids: list[int]) -> None:
         for start in range(0, len(ids), PAGE):
-            page = ids[start : start + PAGE]
             with self._sessions.begin() as session:
-                session.execute(
-                    update(Task).where(Task.id.in_(page)).values(deleted_at=now(), is_open=False, staleness=FRESH)
-                )
-                alive = update(Annotation).where(Annotation.task_id.in_(page), Annotation.deleted_at.is_(None))
-                self._relabelled.update(session.scalars(alive.values(deleted_at=now()).returning(Annotation.task_id)))
-            for task in page:
+                self._retire(session, self._living(session, ids[start : start + PAGE]))
+            for task in ids[start : start + PAGE]:
                 self._stamps.pop(task, None)
+
+    def _living(self, session: Session, ids: list[int]) -> Sequence[Task]:
+        query = select(Task).filter_by(project_id=self._project_id, deleted_at=None).where(Task.id.in_(ids))
+        return session.scalars(query).all()
+
+    def _retire(self, session: Session, tasks: Collection[Task]) -> None:
+        for task in tasks:
+            task.deleted_at, task.is_open, task.staleness = now(), False, FRESH
+        alive = update(Annotation).filter_by(deleted_at=None).where(Annotation.task_key.in_([t.key for t in tasks]))
+        session.execute(alive.values(deleted_at=now()))
+        self._relabelled.update(task.id for task in tasks)
+
+    def _store(self, session: Session, tasks: list[Json]) -> None:
+        known = {(row.id, row.created_at): row for row in self._living(session, [task["id"] for task in tasks])}
+        rows = [self._store_task(session, known.pop(_identity(task), None), task) for task in tasks]
+        self._retire(session, known.values())  # their ids now belong to other tasks
+        session.flush()
+        ids = {row.key: row.id for row in rows}
+        query = select(Annotation).filter_by(deleted_at=None).where(Annotation.task_key.in_(ids))
+        annotations = {(row.id, row.created_at): row for row in session.scalars(query)}
+        for row, task in zip(rows, tasks, strict=True):
+            for annotation in task["annotations"]:
+                self._store_annotation(session, annotations.pop(_identity(annotation), None), row, annotation)
+        for gone in annotations.values():
+            gone.deleted_at = now()
+        touched = (row for row in (*session.new, *session.dirty) if isinstance(row, Annotation))
+        self._relabelled.update(ids[row.task_key] for row in touched if session.is_modified(row))
 
     def _store_task(self, session: Session, row: Task | None, task: Json) -> Task:
         if row is None:
-            row = Task(id=task["id"], project_id=self._project_id, suggestions=[], staleness=FRESH)
+            row = Task(id=task["id"], created_at=_time(task["created_at"]), project_id=self._project_id)
+            row.suggestions, row.staleness = [], FRESH
             session.add(row)
         # PostgreSQL cannot store NUL in text. Its stand-in keeps the offsets.
         text = self._config.text_of(task["data"]).replace("\0", "\ufffd")
         if text != row.text and any(task["annotations"]):
             self._relabelled.add(row.id)
-        row.text, row.data, row.is_open, row.deleted_at = text, task["data"], not task["is_labeled"], None
+        row.text, row.data, row.is_open = text, task["data"], not task["is_labeled"]
         row.batch = str(task["data"].get("batch") or task["file_upload"] or "").replace("\0", "")
         row.stamp = [task[field] for field in STAMP]
         row.staleness = max(row.staleness, STALE) if row.is_open else FRESH
@@ -114,16 +124,16 @@ class Mirror:
 
     def _store_annotation(self, session: Session, row: Annotation | None, task: Task, annotation: Json) -> None:
         if row is None:
-            row = Annotation(id=annotation["id"], project_id=self._project_id, task_id=task.id)
+            row = Annotation(id=annotation["id"], project_id=self._project_id, task_key=task.key)
             row.created_at = _time(annotation["created_at"])
             row.suggestion = _shown(task.suggestions, row.created_at, annotation["lead_time"] or 0)
             session.add(row)
         record, row.problem = self._read(task, annotation["result"])
         row.spans = [list(span.key) for span in record.spans]
         row.relations = [list(relation[:3]) for relation in record.relations]
-        row.result, row.seconds, row.deleted_at = annotation["result"] or [], annotation["lead_time"], None
+        row.result, row.seconds = annotation["result"] or [], annotation["lead_time"]
         row.skipped, row.ground_truth = annotation["was_cancelled"], annotation["ground_truth"]
-        row.annotator = (annotation["completed_by"] or {}).get("email", "")
+        row.annotator = self._client.email(annotation["completed_by"])
         row.updated_at = _time(annotation["updated_at"])
 
     def _read(self, task: Task, result: Any) -> tuple[Record, str | None]:
@@ -137,6 +147,10 @@ class Mirror:
         if unknown := {span.label for span in record.spans}.difference(self._config.labels):
             return record, f"Task {task.id}: the project has no label {', '.join(sorted(unknown))}. Choose another."
         return record, None
+
+
+def _identity(row: Json) -> tuple[int, datetime]:
+    return row["id"], _time(row["created_at"])
 
 
 def _time(stamp: str) -> datetime:

@@ -22,7 +22,7 @@ from ml_backend.suggester import Suggester
 log = logging.getLogger(__name__)
 TICK_SECONDS, POLL_SECONDS = 0.5, 5.0
 # How long a round may spend on the tasks that hold a new name, while an annotator waits for the next one.
-URGENT_SECONDS = 1.0
+URGENT_SECONDS, LONGEST_HOLD = 0.3, 2.0
 
 
 class ProjectLoop(threading.Thread):
@@ -43,7 +43,7 @@ class ProjectLoop(threading.Thread):
         self._changed = threading.Condition()
         self._asked, self._answered, self._next_poll = 1, 0, 0.0
         self._attached_as: tuple[str, str] | None = None
-        self._attaching = self._stopped = self.is_served = False
+        self._attaching = self._failing = self._stopped = self.is_served = False
         self._names = NameMemory()
         self._learn(None)
         self.suggester = Suggester("", None, self._names)
@@ -67,8 +67,8 @@ class ProjectLoop(threading.Thread):
 
         It also calls when we attach, and then this thread is the one that is waiting for the answer.
         """
-        if not self._attaching:
-            self.catch_up(2 * URGENT_SECONDS)
+        if not (self._attaching or self._failing):
+            self.catch_up(LONGEST_HOLD)
 
     def stop(self) -> None:
         self._stopped = True
@@ -78,11 +78,11 @@ class ProjectLoop(threading.Thread):
     def run(self) -> None:
         while not self._stopped:
             try:
-                busy = self._round()
+                busy, self._failing = self._round(), False
             except Exception as error:
                 expected = isinstance(error, LabelStudioError | InputError)
                 log.warning("%s: %s", self.listing["title"], error, exc_info=not expected)
-                busy = False
+                busy, self._failing = False, True
                 time.sleep(2 * TICK_SECONDS)
             with self._changed:
                 self._changed.wait_for(lambda: self._asked > self._answered, 0 if busy else TICK_SECONDS)
@@ -124,13 +124,14 @@ class ProjectLoop(threading.Thread):
     def _connect(self, number: int) -> None:
         listing, self._attaching = self.listing, True
         try:
-            self.is_served = self._attach(listing, self.suggester.version)
+            is_served = self._attach(listing, self.suggester.version)
         finally:
             self._attaching = False
         self._attached_as = self.suggester.version, listing["model_version"]
         with self._workspace.sessions.begin() as session:
-            served = number if self.is_served else None
+            served = number if is_served else None
             session.execute(update(Project).filter_by(id=self.project_id).values(served_version=served))
+        self.is_served = is_served
 
     def _learn(self, task_ids: Collection[int] | None) -> set[str]:
         with self._workspace.sessions() as session:

@@ -48,7 +48,7 @@ class Refresher:
         for task, record in zip(tasks, suggester.suggest([task.text for task in tasks], self._config), strict=True):
             if time.monotonic() > deadline and done:
                 break
-            done.append(task.id)
+            done.append(task.key)
             if task.prediction_ids:
                 if self._replace(task, record, suggester.version):
                     written.append(task.id)
@@ -58,7 +58,7 @@ class Refresher:
             self._client.call("POST", f"/projects/{self._project_id}/import/predictions", added)
         self._mirror.fetch(written + [prediction["task"] for prediction in added])
         with self._sessions.begin() as session:
-            session.execute(update(Task).where(Task.id.in_(done)).values(staleness=FRESH))
+            session.execute(update(Task).where(Task.key.in_(done)).values(staleness=FRESH))
         return True
 
     def _replace(self, task: Task, record: Record, version: str) -> bool:

@@ -13,13 +13,12 @@ from pydantic import BaseModel, BeforeValidator
 
 from geocore.errors import InputError
 from geocore.workspace import Workspace
-from ml_backend.attaching import PROJECT_HEADER, Address
+from ml_backend.attaching import PROJECT_HEADER, Address, project_id
 from ml_backend.backend import Backend
 from ml_backend.client import Json, LabelStudio, LabelStudioError
 from ml_backend.running import Ports
 
-# Label Studio writes a project as "<id>.<creation time>", and in events as an object.
-ProjectId = Annotated[int, BeforeValidator(lambda p: p.get("id") if isinstance(p, dict) else str(p).partition(".")[0])]
+ProjectId = Annotated[int, BeforeValidator(project_id)]
 
 
 class Setup(BaseModel):

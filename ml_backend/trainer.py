@@ -60,7 +60,9 @@ class Trainer(threading.Thread):
     def _train(self, project_id: int) -> None:
         with self._workspace.sessions() as session:
             project = session.get_one(Project, project_id)
-            if project.deleted_at or not is_due(project, labelled_records(session, project_id)):
+            if project.deleted_at or project.served_version is None:
+                return
+            if not is_due(project, labelled_records(session, project_id)):
                 return
         # One core is left for the annotators.
         threads = {"OMP_NUM_THREADS": str(min(max((os.cpu_count() or 1) - 1, 1), 4))}

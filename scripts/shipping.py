@@ -1,21 +1,35 @@
 """What the scripts that rebuild the shipped models share."""
 
-from collections.abc import Sequence
+import random
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from geocore.formats import read_records
+from geocore.formats import read_records, write_rows
 from geocore.records import Record
+from geocore.tagging import rehearsal
 from geocore.tagging.comparison import compare
+from geocore.tagging.distillation import distil
+from geocore.tagging.examples import swap_spans
+from geocore.tagging.model import Model
 from geocore.tagging.settings import Settings
 from geocore.tagging.training import train
 
-MODELS = Path(__file__).parent.parent / "data" / "models"
-ADDRESS_SOURCE = {
+DATA = Path(__file__).parent.parent / "data"
+TEACHERS, TEACHER_EPOCHS = 3, 4
+ADDRESSES = {
     "name": "Chinese address elements (Li, Lu, Xie and Li, NAACL 2019), training split",
     "url": "https://github.com/leodotnet/neural-chinese-address-parsing",
     "labelled_by": "its authors' annotators",
     "terms": "none stated",
+}
+UNLABELLED_ADDRESSES = {
+    "name": "CCKS 2021 addresses",
+    "url": "https://github.com/terrifyzhao/address_ner",
+    "labelled_by": "model-labelled",
+    "terms": "competition data",
 }
 
 
@@ -23,9 +37,47 @@ def read_splits(corpus: Path) -> tuple[list[Record], list[Record]]:
     return list(read_records(corpus / "train.jsonl")), list(read_records(corpus / "dev.jsonl"))
 
 
-def ship(name: str, records: Sequence[Record], dev: Sequence[Record], settings: Settings, card: dict[str, Any]) -> None:
-    """Trains the model, and puts in its card the comparison that the dashboard shows."""
-    model = train(records, dev, settings, MODELS / name, report=print)
-    rows = compare(records, dev, ["crf", "bilstm-crf"], settings, print, curve=True)
+def unlabelled_addresses(corpora: Path) -> list[str]:
+    """With invented digits for their masked ones, and without those that are in dev but for the digits."""
+    folder, rng = corpora / "address_elements", random.Random(0)
+
+    def masked(text: str) -> str:
+        return re.sub("[0-9A-Za-z]+", "0", text)
+
+    dev = {masked(record.text) for record in read_records(folder / "dev.jsonl")}
+    texts = (record.text for record in read_records(folder / "unlabelled.txt") if masked(record.text) not in dev)
+    return [re.sub("0+", lambda m: str(rng.randrange(10 ** (len(m[0]) - 1), 10 ** len(m[0]))), text) for text in texts]
+
+
+def distil_from_bert(
+    name: str, records: Sequence[Record], unlabelled: Sequence[str], dev: Sequence[Record], settings: Settings
+) -> Model:
+    """Minutes on a GPU, and hours on two cores."""
+    with tempfile.TemporaryDirectory() as scratch:
+        teachers = [
+            train(records, dev, Settings("bert-crf", TEACHER_EPOCHS, seed), Path(scratch, str(seed)), report=print)
+            for seed in range(TEACHERS)
+        ]
+        return distil(records, unlabelled, dev, teachers, settings, DATA / "models" / name, print)
+
+
+def reshuffled_samples(name: str, model: Model) -> list[Record]:
+    """The invented samples as `model` reads them, with their names swapped about."""
+    samples = model.predict(record.text for record in read_records(DATA / "samples" / f"{name}.txt"))
+    return swap_spans(samples * 6, 1, random.Random(0))
+
+
+def finish(
+    model: Model,
+    card: dict[str, Any],
+    invented: Iterable[Record],
+    records: Sequence[Record],
+    dev: Sequence[Record],
+    settings: Settings,
+) -> None:
+    """Adds the texts that retraining rehearses, the sources, and the comparison that the dashboard shows."""
+    write_rows(({"text": record.text} for record in invented), model.folder / rehearsal.FILE)
+    model.write_manifest()
+    rows = compare(records, dev, ["crf", "lstm", "bilstm", "bilstm-crf"], settings, print, curve=True)
     model.write_card(card | model.card | {"comparison": rows})
-    print(f"{name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")
+    print(f"{model.folder.name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import typer
 
+from geocore.formats import read_records
 from geocore.tagging.settings import Settings
-from scripts.shipping import read_splits, ship
+from scripts import shipping
 
 CARD = {
     "finds": "PLACE in COVID-19 case reports",
@@ -15,13 +16,29 @@ CARD = {
             "url": "https://github.com/IBM/Dataset-Epidemiologic-Investigation-COVID19",
             "labelled_by": "its authors' annotators",
             "terms": "Apache-2.0",
-        }
+        },
+        {
+            "name": "Published COVID-19 case narratives",
+            "url": "https://github.com/WH-2099/COVID-19-Supplementary-Data",
+            "labelled_by": "model-labelled",
+            "terms": "MIT",
+        },
     ],
 }
 
 
+def narratives(corpora: Path) -> list[str]:
+    """Without any that the site maps are scored on."""
+    folder = corpora / "outbreak"
+    scored = {record.text for record in read_records(folder / "sites_dev.jsonl")}
+    records = read_records(folder / "narratives.csv", ["base_info", "detail_info"])
+    return [record.text for record in records if record.extra["detail_info"] not in scored]
+
+
 def main(corpora: Path) -> None:
-    ship("outbreak", *read_splits(corpora / "case_reports"), Settings(), CARD)
+    records, dev = shipping.read_splits(corpora / "case_reports")
+    model = shipping.distil_from_bert("outbreak", records, narratives(corpora), dev, Settings())
+    shipping.finish(model, CARD, shipping.reshuffled_samples("outbreak", model), records, dev, Settings())
 
 
 if __name__ == "__main__":

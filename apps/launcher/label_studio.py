@@ -89,4 +89,5 @@ def environment(workspace: Workspace) -> dict[str, str]:
         **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
         "PYTHONPATH": str(Path(__file__).with_name("label_studio_site")),
         "PYTHONUTF8": "1",
+        "PYTHONWARNINGS": "ignore::RuntimeWarning",  # it warns of its own parsing of each date that we filter by
     }

@@ -51,7 +51,10 @@ class Source:
         """Every sheet's cells from A1, with whole numbers and dates as people see them."""
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(self.data))
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
         except CalamineError as error:
             raise InputError(
                 f"{self.name}: this is not an Excel workbook ({error}). Save it as .xlsx again."

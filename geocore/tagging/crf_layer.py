@@ -32,6 +32,13 @@ class ConstrainedCRF(CRF):
         scores = self.start_transitions, self.transitions, self.end_transitions
         return Chain(*(part.detach().cpu().numpy() for part in scores))
 
+    def partly_known(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
+        """The summed log likelihood of all the sequences that agree with `tags` wherever it is not -1."""
+        ruled_out = (tags[..., None] >= 0) & (tags[..., None] != torch.arange(self.num_tags, device=tags.device))
+        both = torch.cat([emissions.masked_fill(ruled_out, -torch.inf), emissions])
+        agreeing, every = self._compute_normalizer(both.transpose(0, 1), mask.repeat(2, 1).T).chunk(2)
+        return (agreeing - every).sum()
+
     # pytorch-crf calls the next two with time first: emissions (chars, batch, tags), tags and mask (chars, batch).
 
     def _compute_score(self, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:

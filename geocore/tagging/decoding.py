@@ -7,8 +7,8 @@ from numba import njit
 
 # Everything that lets loops be vectorised, short of assuming that no score is infinite.
 _compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "arcp", "nsz", "afn", "nnan"})
-# A tag this much less likely than the best at its position changes no probability in the fourth decimal.
-NEGLIGIBLE = 1e-12
+# A tag this much less likely than a rival with the same successors changes no probability in the fourth decimal.
+NEGLIGIBLE = 1e-7
 
 
 class Chain(NamedTuple):
@@ -19,93 +19,132 @@ class Chain(NamedTuple):
     last: np.ndarray  # (tags,)
 
 
-@_compiled
-def decode(emissions: np.ndarray, bounds: np.ndarray, chain: Chain) -> tuple[np.ndarray, np.ndarray]:
-    """Text i is rows bounds[i] to bounds[i + 1] of `emissions` (chars, tags).
+class _Moves(NamedTuple):
+    """Inside a span a tag has two successors. All other tags share theirs, so only the best few of them matter."""
 
-    Returns a row (text, start, end, label index) for each span, and the probability of exactly that span.
-    """
-    spans, scores, count = np.empty((len(emissions), 4), np.int64), np.empty(len(emissions)), 0
-    odds = np.exp(chain.moves.astype(np.float64))
-    odds_back = np.ascontiguousarray(odds.T)
+    table: np.ndarray  # (from, to)
+    wide: np.ndarray  # the tags that share their successors
+    narrow: np.ndarray  # rows of a tag and its two successors
+
+    @classmethod
+    def of(cls, table: np.ndarray, legal: np.ndarray) -> "_Moves":
+        is_narrow = legal.sum(1) == 2
+        narrow = np.column_stack([np.flatnonzero(is_narrow), legal[is_narrow].nonzero()[1].reshape(-1, 2)])
+        # Unsigned, so that Numba does not check each index for being negative.
+        return cls(np.ascontiguousarray(table), np.flatnonzero(~is_narrow).astype(np.uint32), narrow.astype(np.uint32))
+
+
+class Decoder:
+    def __init__(self, chain: Chain) -> None:
+        legal, odds = np.isfinite(chain.moves), np.exp(chain.moves.astype(np.float64))
+        self.tags = len(chain.first)
+        self._scores = chain.first, _Moves.of(chain.moves, legal), chain.last, np.ptp(chain.moves[legal])
+        self._forward = np.exp(chain.first.astype(np.float64)), _Moves.of(odds, legal)
+        self._backward = np.exp(chain.last.astype(np.float64)), _Moves.of(odds.T, legal.T)
+
+    def __call__(self, emissions: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Text i is rows bounds[i] to bounds[i + 1] of `emissions` (chars, tags).
+
+        Returns a row (text, start, end, label index) for each span, and the probability of exactly that span.
+        """
+        weights = emissions - emissions.max(1, keepdims=True)
+        np.exp(weights.clip(-80, None, out=weights), out=weights)  # above 0, so that no sweep dies out
+        return _decode(emissions, weights, bounds, self._scores, self._forward, self._backward)
+
+
+@_compiled
+def _decode(
+    emissions: np.ndarray, all_weights: np.ndarray, bounds: np.ndarray, scores: tuple, ahead: tuple, back: tuple
+) -> tuple[np.ndarray, np.ndarray]:
+    spans, probabilities, count = np.empty((len(emissions), 4), np.int64), np.empty(len(emissions)), 0
+    odds = ahead[1].table
     for text in range(len(bounds) - 1):
-        rows = emissions[bounds[text] : bounds[text + 1]]
+        rows, weights = emissions[bounds[text] : bounds[text + 1]], all_weights[bounds[text] : bounds[text + 1]]
         if len(rows) == 0:
             continue
-        path = _viterbi(rows, chain)
-        weights = _weights(rows)
-        forward = _sweep(weights, np.exp(chain.first.astype(np.float64)), odds)
-        backward = _sweep(weights[::-1], np.exp(chain.last.astype(np.float64)), odds_back)[::-1]
+        path = _viterbi(rows, scores[0], scores[1], scores[2], scores[3])
+        forward, backward = _sweep(weights, ahead[0], ahead[1], 1), _sweep(weights, back[0], back[1], -1)
         start, probability = 0, 0.0
         for i, tag in enumerate(path):
             if tag == 0:
                 continue
             mark = (tag - 1) % 4  # B, I, E, S
             if mark == 0 or mark == 3:
-                start = i
-                probability = _share(forward[i], weights[i], backward[i], tag)
-            else:
-                probability *= _share(odds[path[i - 1]], weights[i], backward[i], tag)
+                start, total = i, 1e-300
+                for other in range(rows.shape[1]):
+                    total += forward[i, other] * weights[i, other] * backward[i, other]
+                probability = forward[i, tag] * weights[i, tag] * backward[i, tag] / total
+            else:  # given the tag before, this is either the I or the E of its label
+                before, inside = path[i - 1], tag - mark + 1
+                goes_on = odds[before, inside] * weights[i, inside] * backward[i, inside]
+                ends = odds[before, inside + 1] * weights[i, inside + 1] * backward[i, inside + 1]
+                probability *= (goes_on if mark == 1 else ends) / (goes_on + ends + 1e-300)
             if mark >= 2:
                 spans[count, 0], spans[count, 1], spans[count, 2], spans[count, 3] = text, start, i + 1, (tag - 1) // 4
-                scores[count] = probability
+                probabilities[count] = probability
                 count += 1
-    return spans[:count], scores[:count]
+    return spans[:count], probabilities[:count]
 
 
 @_compiled
-def _viterbi(rows: np.ndarray, chain: Chain) -> np.ndarray:
-    length, tags = rows.shape
+def _viterbi(rows: np.ndarray, first: np.ndarray, moves: _Moves, last: np.ndarray, spread: float) -> np.ndarray:
+    """Exact: a wide tag that trails another by more than the `spread` of the moves cannot be on the best path."""
+    (length, tags), (table, wide, narrow) = rows.shape, moves
     best = np.full((length, tags), -np.inf, np.float32)
-    best[0] = chain.first + rows[0]
+    best[0] = first + rows[0]
     for i in range(1, length):
-        before, here = best[i - 1], best[i]
-        top = before.max()
-        for previous in range(tags):
-            score, moves = before[previous] - top, chain.moves[previous]
-            for tag in range(tags):
-                here[tag] = max(here[tag], score + moves[tag])
-        here += rows[i]
-    path = np.empty(length, np.int64)
-    path[-1] = np.argmax(best[-1] + chain.last)
+        top = np.float32(-np.inf)
+        for tag in wide:
+            top = max(top, best[i - 1, tag])
+        for tag in wide:
+            score = best[i - 1, tag] - top
+            if score >= -spread:
+                for to in range(tags):
+                    best[i, to] = max(best[i, to], score + table[tag, to])
+        for row in range(len(narrow)):
+            tag = narrow[row, 0]
+            for to in (narrow[row, 1], narrow[row, 2]):
+                best[i, to] = max(best[i, to], best[i - 1, tag] - top + table[tag, to])
+        for to in range(tags):
+            best[i, to] += rows[i, to]
+    return _trace_back(best, table, last)
+
+
+@_compiled
+def _trace_back(best: np.ndarray, table: np.ndarray, last: np.ndarray) -> np.ndarray:
+    length, tags = best.shape
+    path = np.zeros(length, np.int64)
+    path[-1] = np.argmax(best[-1] + last)
     for i in range(length - 2, -1, -1):
-        path[i] = np.argmax(best[i] + chain.moves[:, path[i + 1]])
+        top, following = np.float32(-np.inf), path[i + 1]
+        for tag in range(tags):
+            score = best[i, tag] + table[tag, following]
+            if score > top:
+                top, path[i] = score, tag
     return path
 
 
 @_compiled
-def _weights(rows: np.ndarray) -> np.ndarray:
-    """exp(emissions), scaled to at most 1 a row and kept above 0, so that no sweep dies out."""
-    weights = np.empty(rows.shape)
-    for i in range(len(rows)):
-        top = rows[i].max()
-        for tag in range(rows.shape[1]):
-            weights[i, tag] = np.exp(max(rows[i, tag] - top, np.float32(-80)))
-    return weights
-
-
-@_compiled
-def _sweep(weights: np.ndarray, opening: np.ndarray, odds: np.ndarray) -> np.ndarray:
+def _sweep(weights: np.ndarray, opening: np.ndarray, moves: _Moves, step: int) -> np.ndarray:
     """The odds of arriving at each tag of each position, before that position's own weight, up to a scale a row."""
-    length, tags = weights.shape
-    arriving = np.zeros((length, tags))
-    arriving[0] = opening
-    for i in range(1, length):
-        total, here = 0.0, arriving[i]
+    (length, tags), (table, wide, narrow) = weights.shape, moves
+    arriving, state, i = np.zeros((length, tags)), np.empty(tags), 0 if step == 1 else length - 1
+    arriving[i] = opening
+    for _ in range(1, length):
+        total = top = 0.0
         for tag in range(tags):
-            total += arriving[i - 1, tag] * weights[i - 1, tag]
-        for previous in range(tags):
-            share = arriving[i - 1, previous] * weights[i - 1, previous] / total
-            if share > NEGLIGIBLE:
-                moves = odds[previous]
-                for tag in range(tags):
-                    here[tag] += share * moves[tag]
+            state[tag] = arriving[i, tag] * weights[i, tag]
+            total += state[tag]
+        for tag in wide:
+            top = max(top, state[tag])
+        i, scale = i + step, 1 / total
+        for tag in wide:
+            if state[tag] > NEGLIGIBLE * top:
+                share = state[tag] * scale
+                for to in range(tags):
+                    arriving[i, to] += share * table[tag, to]
+        for row in range(len(narrow)):
+            tag = narrow[row, 0]
+            for to in (narrow[row, 1], narrow[row, 2]):
+                arriving[i, to] += state[tag] * scale * table[tag, to]
     return arriving
-
-
-@_compiled
-def _share(arriving: np.ndarray, weights: np.ndarray, leaving: np.ndarray, tag: int) -> float:
-    total = 1e-300
-    for other in range(len(weights)):
-        total += arriving[other] * weights[other] * leaving[other]
-    return arriving[tag] * weights[tag] * leaving[tag] / total

@@ -12,6 +12,8 @@ from geocore.tagging.schemes import spans_to_tags, tag_names
 
 # Longer records are cut: a batch of many short rows trains much faster than one of a few long ones.
 LONGEST_PIECE = 128
+# The label of a stretch whose tags are not known. Its tags are -1, and any are as good as any other.
+OPEN = ""
 Batch = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids (batch, chars, slots), lengths, tags (batch, chars)
 
 
@@ -25,7 +27,8 @@ def swap_spans(records: Sequence[Record], share: float, rng: random.Random) -> l
     for record in records:
         text, spans, read = "", [], 0
         for span in sorted(record.spans, key=lambda span: span.start):
-            name = rng.choice(names[span.label]) if rng.random() < share else record.text[span.start : span.end]
+            swaps = span.label != OPEN and rng.random() < share
+            name = rng.choice(names[span.label]) if swaps else record.text[span.start : span.end]
             text += record.text[read : span.start] + name
             spans.append(Span(len(text) - len(name), len(text), span.label))
             read = span.end
@@ -42,7 +45,7 @@ def make_batches(
 ) -> list[Batch]:
     index = {name: number for number, name in enumerate(tag_names(labels))}
     ids = encode([record.text for record in records])
-    tags = np.array([index[tag] for record in records for tag in spans_to_tags(len(record.text), record.spans)])
+    tags = np.array([index.get(tag, -1) for record in records for tag in spans_to_tags(len(record.text), record.spans)])
     pieces, offset = [], 0
     for record in records:
         pieces += [(offset + start, offset + end) for start, end in _pieces(record)]

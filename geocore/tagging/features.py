@@ -31,9 +31,10 @@ SLOTS = (
     "segment",  # place in, and kind of, its word in the likeliest segmentation
     "digits",  # how far into a run of digits, which is how a phone number is told from the room number before it
     "digits",  # how far from its end
+    "echo",  # whether each of its bigrams comes again just before or just after: a part that is said twice
 )
 KIND_COUNT, LONGEST_RUN, MOST_BIGRAMS = len(KINDS), 13, 60_000
-WIDTH = len(SLOTS)
+WIDTH, ECHO_REACH = len(SLOTS), 24
 
 
 class Features:
@@ -67,6 +68,7 @@ class Features:
             "shape": (LONGEST_WORD + 1) * KIND_COUNT,
             "segment": 4 * KIND_COUNT,
             "digits": LONGEST_RUN + 1,
+            "echo": 16,
         }
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
@@ -90,7 +92,19 @@ def _rows(
         _mark_words(ids, words, costs, out)
         _count_runs(ids, is_digit, out[:, 8])
         _count_runs(ids[::-1], is_digit, out[::-1, 9])
+        _mark_echoes(ids, out[:, 10])
     return rows
+
+
+@njit(cache=True, nogil=True)
+def _mark_echoes(ids: np.ndarray, out: np.ndarray) -> None:
+    for first in range(len(ids) - 3):
+        for second in range(first + 2, min(first + ECHO_REACH, len(ids) - 1)):
+            if ids[first] == ids[second] and ids[first + 1] == ids[second + 1]:
+                out[first] |= 1
+                out[first + 1] |= 2
+                out[second] |= 4
+                out[second + 1] |= 8
 
 
 @njit(cache=True, nogil=True)

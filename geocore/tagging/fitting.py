@@ -32,6 +32,8 @@ def fit(
     epochs, on_gpu = settings.epochs, torch.cuda.is_available()
     network.to("cuda" if on_gpu else "cpu")
     torch.set_flush_denormal(True)  # Adam's moments for rare characters decay into denormals, which CPUs crawl through
+    threads = torch.get_num_threads()
+    torch.set_num_threads(min(threads, network.most_threads))
     groups = network.parameter_groups(settings.learning_rate or network.learning_rate)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     peaks = [group["lr"] for group in optimizer.param_groups]
@@ -75,3 +77,4 @@ def fit(
             with replacing(checkpoint) as draft:
                 torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, draft)
     network.load_state_dict(state["best"])
+    torch.set_num_threads(threads)

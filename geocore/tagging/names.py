@@ -98,7 +98,8 @@ class NameMemory:
             name = names[text[start:end]]
             rivals = [span for span in spans if span.start < end and start < span.end]
             bar = SURE_AGAINST_TAUGHT if name.taught and end - start >= LONG_NAME else SURE
-            if any((span.start < start or end < span.end) and (span.score or 0) >= bar for span in rivals):
+            outreaching = [span for span in rivals if span.start < start or end < span.end]
+            if any((span.score or 0) >= bar for span in (outreaching if name.taught else rivals)):
                 continue
             taken.append((start, end))
             if [span.key for span in rivals] != [(start, end, name.label)]:

@@ -10,12 +10,13 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from geocore.tagging.crf_layer import ConstrainedCRF
+from geocore.tagging.decoding import Decoder
 from geocore.tagging.features import SLOTS, Features
 from geocore.tagging.lexicon import base_vectors
 from geocore.tagging.neural import NeuralTagger
 from geocore.tagging.settings import Settings
 
-TABLE_WIDTHS = {"bigram": 16, "shape": 12, "segment": 12, "digits": 4}
+TABLE_WIDTHS = {"bigram": 16, "shape": 12, "segment": 12, "digits": 4, "echo": 8}
 # How often a slot is hidden in training, so that the network copes when a typo or a new name leaves it unknown.
 SLOT_DROPOUT = {"character": 0.04, "bigram": 0.3, "word": 0.1}
 
@@ -24,6 +25,7 @@ class Network(nn.Module):
     """Scores each tag of each character: ids (batch, chars, slots) and lengths in, (batch, chars, tags) out."""
 
     learning_rate: float
+    most_threads = 64
 
     def __init__(self, labels: Sequence[str], settings: Settings) -> None:
         super().__init__()
@@ -48,9 +50,9 @@ class Network(nn.Module):
         """Minus the log likelihood of the tags, summed over the batch."""
         emissions = self(ids, lengths).float()
         mask = torch.arange(ids.shape[1], device=ids.device) < lengths[:, None]
-        if self.uses_crf:
-            return -self.crf(emissions, tags, mask)
-        return nn.functional.cross_entropy(emissions[mask], tags[mask], reduction="sum")
+        if not self.uses_crf:
+            return nn.functional.cross_entropy(emissions[mask], tags[mask], ignore_index=-1, reduction="sum")
+        return -self.crf.partly_known(emissions, tags, mask) if tags.min() < 0 else -self.crf(emissions, tags, mask)
 
     def tagger(self) -> NeuralTagger:
         @torch.inference_mode()
@@ -59,7 +61,7 @@ class Network(nn.Module):
             return self(*inputs).float().cpu().numpy()
 
         batch = 65_536 if self.device.type == "cuda" else 2048
-        return NeuralTagger(self.labels, self.encode, score, self.eval().crf.chain(), batch_characters=batch)
+        return NeuralTagger(self.labels, self.encode, score, Decoder(self.eval().crf.chain()), batch_characters=batch)
 
     def save_weights(self, folder: Path) -> None:
         """At half precision, which halves the folder. The chain is kept apart for tagging without torch."""
@@ -83,11 +85,11 @@ class Encoder(nn.Module):
         self.size = size
         self.mix = nn.Linear(size, hidden)
         self.lstms = nn.ModuleList(nn.LSTM(hidden, hidden, batch_first=True) for _ in range(directions))
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = settings.dropout
         self.head = nn.Linear(directions * hidden, tags)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
-        inputs = self.mix(self.dropout(vectors))
+        inputs = self.mix(self._drop(vectors))
         states = self.lstms[0](inputs)[0]
         if len(self.lstms) == 2:
             # Reversing each text within its own length leaves the padding at the end, where it affects nothing.
@@ -101,13 +103,19 @@ class Encoder(nn.Module):
                 return rows.flatten(0, 1).index_select(0, order).reshape(batch, chars, -1)
 
             states = torch.cat([states, reverse(self.lstms[1](reverse(inputs))[0])], 2)
-        return self.head(self.dropout(states))
+        return self.head(self._drop(states))
+
+    def _drop(self, rows: Tensor) -> Tensor:
+        """One mask a text, not one a character: drawing random numbers is the slowest part of a step."""
+        return rows * nn.functional.dropout(torch.ones_like(rows[:, :1]), self.dropout) if self.training else rows
 
 
 class RecurrentNetwork(Network):
     """`lstm`, `bilstm` and `bilstm-crf`."""
 
     learning_rate = 8e-3
+    # The steps are too small to share out. A second thread gains a tenth, and loses tenfold if its core is busy.
+    most_threads = 1
     word_vectors: Tensor
     slot_dropout: Tensor
 

@@ -8,7 +8,7 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from geocore.records import Span
-from geocore.tagging.decoding import Chain, decode
+from geocore.tagging.decoding import Decoder
 
 # A long text is scored in windows that overlap by two margins, and then decoded whole.
 WINDOW, MARGIN = 384, 48
@@ -20,7 +20,7 @@ class NeuralTagger:
     labels: Sequence[str]
     encode: Callable[[Sequence[str]], np.ndarray]  # texts -> (characters, slots)
     score: Callable[[np.ndarray, np.ndarray], np.ndarray]  # (batch, chars, slots), lengths -> (batch, chars, tags)
-    chain: Chain
+    decode: Decoder
     threads: int = 1
     batch_characters: int = BATCH_CHARACTERS
 
@@ -35,7 +35,7 @@ class NeuralTagger:
 
     def _tag(self, texts: Sequence[str]) -> list[list[Span]]:
         bounds = np.cumsum([0, *map(len, texts)])
-        rows, scores = decode(self.emissions(self.encode(texts), bounds), bounds, self.chain)
+        rows, scores = self.decode(self.emissions(self.encode(texts), bounds), bounds)
         owner, start, end, label = rows.T
         fields = start.tolist(), end.tolist(), map(self.labels.__getitem__, label.tolist()), scores.round(4).tolist()
         spans = list(map(Span._make, zip(*fields, repeat(None))))
@@ -43,7 +43,7 @@ class NeuralTagger:
 
     def emissions(self, ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         """(characters, tags)"""
-        emissions = np.empty((len(ids), len(self.chain.first)), np.float32)
+        emissions = np.empty((len(ids), self.decode.tags), np.float32)
         windows = np.array(list(_windows(bounds.tolist())), np.int64).reshape(-1, 4)
         for batch in batch_by_length(windows[:, 1] - windows[:, 0], self.batch_characters):
             start, end, keep_from, keep_to = windows[batch].T[..., None]  # each (batch, 1)

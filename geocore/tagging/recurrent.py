@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 
-from geocore.tagging.decoding import Chain
+from geocore.tagging.decoding import Chain, Decoder
 from geocore.tagging.features import SLOTS, Features
 from geocore.tagging.neural import NeuralTagger
 
@@ -28,4 +28,4 @@ def load(folder: Path, labels: Sequence[str]) -> NeuralTagger:
         return session.run(None, dict(zip(names, (vectors, lengths), strict=False)))[0]
 
     chain = Chain(*(weights[f"chain.{name}"] for name in Chain._fields))
-    return NeuralTagger(labels, features, score, chain, threads=min(os.cpu_count() or 1, 8))
+    return NeuralTagger(labels, features, score, Decoder(chain), threads=min(os.cpu_count() or 1, 8))

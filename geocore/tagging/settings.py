@@ -19,12 +19,12 @@ class Settings:
     seed: int = 0
     aggregate: bool = True
     gaps: Mapping[str, int] | None = None  # set by hand, in place of the ones that help on dev
-    hidden_size: int = 128
+    hidden_size: int = 64
     character_size: int = 96
     dropout: float = 0.3
     learning_rate: float | None = None
     batch_characters: int | None = None
-    swap_share: float = 0.15  # of the spans, replaced each epoch by another of their label
+    swap_share: float = 0.0  # of the spans, replaced each epoch by another of their label
     word_vectors: Path | None = None  # word2vec text format, in place of the base vectors
     encoder: str = "google-bert/bert-base-chinese"  # for bert-crf: a name on the model hub, or a folder
 

@@ -13,11 +13,12 @@ from geocore.records import Record
 from geocore.tagging import crfsuite
 from geocore.tagging.aggregation import aggregate, choose_gaps
 from geocore.tagging.model import MANIFEST, Model, load_model
+from geocore.tagging.rehearsal import rehearse
 from geocore.tagging.settings import Settings, check_method
 
 Report = Callable[[str], None]
 # Trained further, a model moves at a fraction of the usual rate: enough for a new label, without losing the old ones.
-FURTHER_RATE = 0.4
+FURTHER_RATE = 0.25
 
 
 def train(
@@ -36,7 +37,7 @@ def train(
     if start:
         shape = {name: start.settings[name] for name in ("hidden_size", "character_size")}
         settings = replace(settings, method=start.method, **shape)
-    _check(records, dev, settings, folder, start)
+    check(records, dev, settings, folder, start)
     records = [record for record in records if record.text]
     known = start.labels if start else []
     labels = known + sorted({span.label for record in records for span in record.spans}.difference(known))
@@ -75,7 +76,7 @@ def train(
     return load_model(folder)
 
 
-def _check(
+def check(
     records: Sequence[Record], dev: Sequence[Record], settings: Settings, folder: Path, start: Model | None
 ) -> None:
     check_method(settings.method)
@@ -104,7 +105,7 @@ def _sized(settings: Settings, records: Sequence[Record], further: bool) -> Sett
     if settings.method == "bert-crf":
         epochs = 3 if size > 50_000 else 10
     elif further:
-        epochs = min(max(150_000 // size, 3), 20)
+        epochs = min(max(90_000 // size, 3), 15)
     else:
         epochs = min(max(2_500_000 // size, 8), 30)
     batch = min(max(int(1.6 * size**0.5), 64), 2048)
@@ -155,5 +156,6 @@ def _fit_network(
     if start:
         network.load_weights(start.folder)
         network.learning_rate *= FURTHER_RATE
+        records = [*records, *rehearse(start, records)]
     fit(network, records, dev, settings, report, checkpoint)
     network.save(folder)

@@ -17,6 +17,14 @@ from geocore.tagging.settings import Settings
 HEAD_RATE = 50
 
 
+@cache
+def _is_fast_in_bfloat16(device: str) -> bool:
+    """Hardware without instructions for it is far slower in bfloat16 than in float32."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class TransformerNetwork(Network):
     """Each character is one token, so that tags and offsets line up under every tokenizer."""
 
@@ -29,6 +37,7 @@ class TransformerNetwork(Network):
         except ImportError as error:
             raise InputError('bert-crf needs an extra. In the checkout, run: pip install ".[transformers]"') from error
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(saved or settings.encoder)
             self.encoder = (
@@ -69,7 +78,7 @@ class TransformerNetwork(Network):
         tokens = nn.functional.pad(ids[..., 0], (1, 1), value=self._edges[0])
         tokens = tokens.scatter(1, lengths[:, None] + 1, self._edges[-1])
         mask = torch.arange(tokens.shape[1], device=ids.device) < lengths[:, None] + 2
-        with torch.autocast("cuda", torch.bfloat16, enabled=ids.is_cuda):
+        with torch.autocast(ids.device.type, torch.bfloat16, enabled=_is_fast_in_bfloat16(ids.device.type)):
             states = self.encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
         return self.head(self.dropout(states[:, 1:-1].float()))
 

@@ -48,20 +48,20 @@ def find_project(session: Session, name_or_id: str) -> Project:
 def count_tasks(session: Session, project_id: int) -> tuple[int, int]:
     """How many there are, and how many of them are open."""
     counts = select(func.count(), func.count().filter(Task.is_open)).filter_by(project_id=project_id, deleted_at=None)
-    return session.execute(counts).tuples().one()
+    return session.execute(counts).one()
 
 
 def submissions(session: Session, project_id: int, task_ids: Collection[int] | None = None) -> list[Submission]:
     """In the order in which they were last saved. Drafts are never mirrored."""
-    columns = "task_id", "annotator", "spans", "relations", "ground_truth", "problem", "suggestion"
+    columns = "annotator", "spans", "relations", "ground_truth", "problem", "suggestion"
     query = (
-        select(Task.text, *(getattr(Annotation, column) for column in columns))
+        select(Task.text, Task.id, *(getattr(Annotation, column) for column in columns))
         .join_from(Annotation, Task)
         .where(Annotation.project_id == project_id, Annotation.deleted_at.is_(None), ~Annotation.skipped)
         .order_by(Annotation.updated_at, Annotation.id)
     )
     if task_ids is not None:
-        query = query.where(Annotation.task_id.in_(task_ids))
+        query = query.where(Task.project_id == project_id, Task.id.in_(task_ids))
     found = []
     for text, task_id, annotator, spans, relations, *rest in session.execute(query):
         labels = [Span(*span) for span in spans], [Relation(*relation) for relation in relations]
@@ -86,7 +86,7 @@ def labelled_records(session: Session, project_id: int) -> list[Record]:
 
 def exported(session: Session, project_id: int, submitted: Sequence[Submission]) -> list[Record]:
     """Their records with the keys that were imported, and the task and annotator."""
-    data = dict(session.execute(select(Task.id, Task.data).where(Task.project_id == project_id)).tuples().all())
+    data = dict(session.execute(select(Task.id, Task.data).filter_by(project_id=project_id, deleted_at=None)).all())
     records = []
     for task_id, annotator, record, _, problem, _ in sorted(submitted, key=lambda submission: submission.task_id):
         theirs = {key: value for key, value in data[task_id].items() if (key, value) != ("text", record.text)}

@@ -18,7 +18,6 @@ class Base(DeclarativeBase):
 class Mirrored(Base):
     __abstract__ = True
 
-    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     # Any account can delete anything in Label Studio, so the mirror only marks what is gone.
     deleted_at: Mapped[datetime | None]
 
@@ -26,6 +25,7 @@ class Mirrored(Base):
 class Project(Mirrored):
     __tablename__ = "projects"
 
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     name: Mapped[str]
     label_config: Mapped[str]
     labels: Mapped[list[Any]]
@@ -38,9 +38,22 @@ class Project(Mirrored):
     failure: Mapped[str | None]  # why the last training did not finish
 
 
-class Task(Mirrored):
+class Keyed(Mirrored):
+    """On SQLite, Label Studio gives the ids of deleted tasks and annotations to the next ones that are imported."""
+
+    __abstract__ = True
+
+    key: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[int]
+    created_at: Mapped[datetime]
+
+
+class Task(Keyed):
     __tablename__ = "tasks"
-    __table_args__ = (Index("tasks_to_refresh", "project_id", "staleness", "id"),)
+    __table_args__ = (
+        Index("tasks_by_id", "project_id", "id"),
+        Index("tasks_to_refresh", "project_id", "staleness", "id"),
+    )
 
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     batch: Mapped[str]
@@ -53,16 +66,15 @@ class Task(Mirrored):
     staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
 
 
-class Annotation(Mirrored):
+class Annotation(Keyed):
     __tablename__ = "annotations"
 
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
-    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
+    task_key: Mapped[int] = mapped_column(ForeignKey("tasks.key"), index=True)
     annotator: Mapped[str]
     skipped: Mapped[bool]
     ground_truth: Mapped[bool]
     seconds: Mapped[float | None]
-    created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
     result: Mapped[list[Any]]  # as Label Studio has it
     spans: Mapped[list[Any]]  # [start, end, label]

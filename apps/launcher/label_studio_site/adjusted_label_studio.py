@@ -50,4 +50,6 @@ if __name__ == "__main__":
     )
     # Headers and body are sent apart, and each reply would wait 40 ms for an acknowledgement in between.
     WSGIRequestHandler.disable_nagle_algorithm = True
+    # The backend polls, so a line for every request would fill the disk.
+    settings.LOGGING["loggers"]["django.server"] = {"level": "WARNING"}
     server.main()

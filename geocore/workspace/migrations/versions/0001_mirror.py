@@ -10,6 +10,7 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "projects",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("label_config", sa.Text(), nullable=False),
         sa.Column("labels", sa.JSON(), nullable=False),
@@ -20,7 +21,6 @@ def upgrade() -> None:
         sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("trained_on", sa.Text(), nullable=True),
         sa.Column("failure", sa.Text(), nullable=True),
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("deleted_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -52,41 +52,45 @@ def upgrade() -> None:
         sa.Column("prediction_ids", sa.JSON(), nullable=False),
         sa.Column("suggestions", sa.JSON(), nullable=False),
         sa.Column("staleness", sa.Integer(), nullable=False),
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"],
             ["projects.id"],
         ),
-        sa.PrimaryKeyConstraint("id"),
+        sa.PrimaryKeyConstraint("key"),
     )
+    op.create_index("tasks_by_id", "tasks", ["project_id", "id"], unique=False)
     op.create_index("tasks_to_refresh", "tasks", ["project_id", "staleness", "id"], unique=False)
     op.create_table(
         "annotations",
         sa.Column("project_id", sa.Integer(), nullable=False),
-        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("task_key", sa.Integer(), nullable=False),
         sa.Column("annotator", sa.Text(), nullable=False),
         sa.Column("skipped", sa.Boolean(), nullable=False),
         sa.Column("ground_truth", sa.Boolean(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("result", sa.JSON(), nullable=False),
         sa.Column("spans", sa.JSON(), nullable=False),
         sa.Column("relations", sa.JSON(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.Column("suggestion", sa.JSON(), nullable=True),
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"],
             ["projects.id"],
         ),
         sa.ForeignKeyConstraint(
-            ["task_id"],
-            ["tasks.id"],
+            ["task_key"],
+            ["tasks.key"],
         ),
-        sa.PrimaryKeyConstraint("id"),
+        sa.PrimaryKeyConstraint("key"),
     )
     op.create_index(op.f("ix_annotations_project_id"), "annotations", ["project_id"], unique=False)
-    op.create_index(op.f("ix_annotations_task_id"), "annotations", ["task_id"], unique=False)
+    op.create_index(op.f("ix_annotations_task_key"), "annotations", ["task_key"], unique=False)

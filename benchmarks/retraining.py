@@ -1,0 +1,73 @@
+"""What retraining on a few annotations learns and what it keeps, and what remembered names add before it."""
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import typer
+
+from benchmarks.labelling import dated_reports
+from geocore.formats import read_records
+from geocore.quality.scores import Scores, score_spans
+from geocore.records import Record, Span
+from geocore.tagging.model import Model, load_model
+from geocore.tagging.names import Lesson, NameMemory
+from geocore.tagging.settings import Settings
+from geocore.tagging.training import train
+from scripts.deliveries import address_pieces, assemble
+from scripts.train_delivery import deliveries
+
+ANNOTATED = 96  # what is trained on when 120 are submitted
+
+
+def f1(model: Model, records: Sequence[Record], counts: Callable[[str], bool]) -> float:
+    scores = score_spans((r.spans for r in records), (r.spans for r in model.predict(r.text for r in records)))
+    return 100 * Scores({label: tally for label, tally in scores.labels.items() if counts(label)}).f1
+
+
+def retrain(title: str, name: str, annotated: Sequence[Record], others: Sequence[Record], changed: set[str]) -> None:
+    """The annotations come from dev, which the shipped model never saw. The retrained model is thrown away."""
+    shipped = load_model(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        began = time.perf_counter()
+        models = shipped, train(annotated, [], Settings(), Path(scratch, "model"), shipped)
+        print(f"{title} ({time.perf_counter() - began:.0f} s)")
+        for group, counts in (
+            ("/".join(sorted(changed)), changed.__contains__),
+            ("the rest", lambda x: x not in changed),
+        ):
+            print("  F1 of {}: {:.1f} before, {:.1f} after".format(group, *(f1(m, others, counts) for m in models)))
+
+
+def roads_with_numbers(record: Record) -> Record:
+    spans: list[Span] = []
+    for span in record.spans:
+        joins = span.label == "roadno" and spans and spans[-1].label == "road"
+        spans.append(spans.pop()._replace(end=span.end) if joins else span)
+    return Record(record.text, spans)
+
+
+def remember(name: str, records: Sequence[Record]) -> None:
+    """Each record is suggested with the names of all those before it, and then submitted rightly."""
+    memory, plain, helped = NameMemory(), load_model(name).predict(r.text for r in records), []
+    for task, (record, found) in enumerate(zip(records, plain, strict=True)):
+        helped.append(memory.apply(record.text, found.spans))
+        memory.learn({task: Lesson(record, {span.key for span in helped[-1]})})
+    without, with_names = (score_spans((r.spans for r in records), s).f1 for s in ([r.spans for r in plain], helped))
+    print(f"{name}: F1 {100 * without:.1f} from the model, {100 * with_names:.1f} with remembered names")
+
+
+def main(corpora: Path) -> None:
+    reports, addresses = dated_reports(corpora), list(read_records(corpora / "address_elements" / "dev.jsonl"))
+    joined, bare = list(map(roads_with_numbers, addresses)), [assemble(address_pieces(r)) for r in addresses]
+    retrain("a new label: dates", "outbreak", reports[:ANNOTATED], reports[ANNOTATED:], {"DATE"})
+    retrain("a new convention: a road takes in its number", "address", joined[:ANNOTATED], joined[ANNOTATED:], {"road"})
+    full = deliveries(corpora)[1][ANNOTATED:]
+    retrain("annotations with no names or phones in them", "delivery", bare[:ANNOTATED], full, {"PER", "TEL"})
+    remember("outbreak", list(read_records(corpora / "case_reports" / "dev.jsonl")))
+    remember("address", addresses)
+
+
+if __name__ == "__main__":
+    typer.run(main)

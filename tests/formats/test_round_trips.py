@@ -1,0 +1,86 @@
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from geocore import InputError, Record, Relation, Span
+from geocore.formats import read_records, write_records
+
+AWKWARD = "杭州市=+-@'\"0 7,;\t\n\r😀𠀀\u2028<U_x"
+
+
+@st.composite
+def records(draw):
+    text, spans = "路", []
+    for piece, label in draw(
+        st.lists(st.tuples(st.text(AWKWARD, min_size=1, max_size=4), st.sampled_from(["", "LOC", "a b-c"])), max_size=5)
+    ):
+        if label:
+            spans.append(Span(len(text), len(text) + len(piece), label))
+        text += piece
+    lead = draw(st.sampled_from(["", "=", "'=", " ", "007"]))
+    return Record(lead + text, [Span(s.start + len(lead), s.end + len(lead), s.label) for s in spans])
+
+
+@pytest.mark.parametrize(
+    "name", ["jsonl", "csv", "tsv", "xlsx", "workbook.xlsx", "json", "bio", "bios", "bioes", "bmes"]
+)
+@given(written=st.lists(records(), min_size=1, max_size=4))
+def test_texts_and_spans_come_back(tmp_path_factory, name, written):
+    path = tmp_path_factory.mktemp("trip") / f"records.{name}"
+    write_records(written, path, as_workbook="workbook" in name)
+    assert [(r.text, r.spans) for r in read_records(path)] == [(r.text, r.spans) for r in written]
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx", "json"])
+def test_relations_and_other_keys_come_back(tmp_path, name):
+    record = Record("潜山县位于安徽省", [Span(0, 3, "ADM"), Span(5, 8, "ADM")], [Relation(1, 0, "has")], {"id": "007"})
+    write_records([record], tmp_path / f"a.{name}")
+    assert list(read_records(tmp_path / f"a.{name}")) == [record]
+
+
+def test_text_is_never_a_formula(tmp_path):
+    for name in "a.csv", "a.xlsx":
+        write_records([Record("=1+1")], tmp_path / name)
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").split()[1] == "'=1+1,[]"
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].data_type == "s"
+
+
+def test_a_workbook_takes_corrections_and_names_every_bad_cell(tmp_path):
+    path = tmp_path / "a.xlsx"
+    write_records([Record("杭州宁波", [Span(0, 4, "city")], extra={"id": "1"})], path, as_workbook=True)
+    book = openpyxl.load_workbook(path)
+    assert [cell.value for cell in book["Labels"][4]] == [1, "杭", "州", "宁", "波"]
+    book["Labels"]["D5"] = -1
+    book.save(path)
+    assert list(read_records(path)) == [Record("杭州宁波", [Span(0, 2, "city"), Span(2, 4, "city")], extra={"id": "1"})]
+    book["Labels"]["B5"], book["Labels"]["E5"] = 9, "x"
+    book.save(path)
+    with pytest.raises(InputError, match="B5 holds 9; E5 holds 'x'"):
+        list(read_records(path))
+
+
+def test_label_studio_export_skips_skips_and_turns_left_arrows(tmp_path):
+    def region(name, start):
+        return {
+            "id": name,
+            "type": "labels",
+            "from_name": "l",
+            "value": {"start": start, "end": start + 2, "labels": ["P"]},
+        }
+
+    arrow = {"type": "relation", "from_id": "a", "to_id": "b", "direction": "left", "labels": ["in"]}
+    annotations = [{"was_cancelled": True, "result": []}, {"result": [region("b", 2), region("a", 0), arrow]}]
+    (tmp_path / "a.json").write_text(json.dumps([{"id": 1, "data": {"text": "浙江杭州"}, "annotations": annotations}]))
+    expected = Record("浙江杭州", [Span(0, 2, "P"), Span(2, 4, "P")], [Relation(1, 0, "in")])
+    assert list(read_records(tmp_path / "a.json")) == [expected]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("old")
+    with pytest.raises(InputError, match="line break"):
+        write_records([Record("fine"), Record("two\nlines")], path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

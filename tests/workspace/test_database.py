@@ -1,0 +1,113 @@
+import importlib
+import pkgutil
+import stat
+from datetime import timedelta
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+import geocore.workspace
+from geocore import InputError
+from geocore.workspace import Workspace, versions
+from geocore.workspace.projects import count_tasks, labelled_records
+from geocore.workspace.retraining import retrain
+from geocore.workspace.tables import Annotation, Base, Project, Task, now
+from tests.invented import reports
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def workspace(request, tmp_path, monkeypatch):
+    if request.param == "postgresql":
+        monkeypatch.setenv("GEOANNO_DATABASE_URL", request.getfixturevalue("postgresql"))
+    opened = Workspace(tmp_path, create=True)
+    yield opened
+    with opened.sessions.begin() as session:
+        for table in reversed(Base.metadata.sorted_tables):
+            session.execute(table.delete())
+
+
+def annotate(workspace, records, first=1, **more):
+    with workspace.sessions.begin() as session:
+        session.merge(Project(id=1, name="p", label_config="", labels=["PLACE", "DATE"], base_model="outbreak"))
+        for number, record in enumerate(records, first):
+            empty = {"batch": "", "data": {}, "stamp": [], "prediction_ids": [], "suggestions": [], "staleness": 0}
+            task = more.get("task_key", number)
+            session.merge(
+                Task(key=task, id=task, created_at=now(), project_id=1, text=record.text, is_open=False, **empty)
+            )
+            session.flush()
+            at = now() + timedelta(seconds=number)
+            row = {"task_key": task, "skipped": False, "ground_truth": False, "created_at": at, "updated_at": at} | more
+            spans = [span.key for span in record.spans]
+            session.merge(
+                Annotation(
+                    key=number, id=number, project_id=1, annotator="", result=[], spans=spans, relations=[], **row
+                )
+            )
+
+
+def project(workspace):
+    with workspace.sessions() as session:
+        return session.get_one(Project, 1)
+
+
+def test_the_migrations_build_the_tables_that_the_code_uses(workspace):
+    for module in pkgutil.iter_modules(geocore.workspace.__path__):
+        importlib.import_module(f"geocore.workspace.{module.name}")
+    with workspace.sessions() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
+
+
+def test_a_task_trains_on_its_ground_truth_or_majority_or_not_at_all(workspace):
+    [plain], [dated] = reports(1), reports(1, dates=True)
+
+    def trained_on():
+        with workspace.sessions() as session:
+            assert count_tasks(session, 1) == (1, 0)
+            return labelled_records(session, 1)
+
+    annotate(workspace, [plain, dated], task_key=1)
+    assert trained_on() == []
+    for number, ignored in enumerate([{"skipped": True}, {"deleted_at": now()}, {"problem": "overlap"}], 3):
+        annotate(workspace, [plain], number, task_key=1, **ignored)
+    assert trained_on() == []
+    annotate(workspace, [dated], 6, task_key=1)
+    assert trained_on() == [dated]
+    annotate(workspace, [plain], 7, task_key=1, ground_truth=True)
+    assert trained_on() == [plain]
+
+
+def test_only_a_better_candidate_goes_live_and_a_corrected_label_is_unlearned(workspace):
+    annotate(workspace, reports(15, dates=True))
+    assert retrain(workspace, 1) is None, "too few are held back"
+    annotate(workspace, reports(60, dates=True))
+    first = retrain(workspace, 1)
+    assert first.promoted and first.trained_records + first.held_back_records == 60
+    assert retrain(workspace, 1) is None, "nothing has changed"
+
+    annotate(workspace, reports(61, dates=True))
+    assert not retrain(workspace, 1).promoted and project(workspace).live_version == 1
+    assert not versions.version_folder(workspace, project(workspace), 2).exists()
+
+    annotate(workspace, reports(61))
+    assert retrain(workspace, 1).promoted
+    assert versions.live_model(workspace, project(workspace)).labels == ["PLACE"]
+
+
+def test_a_pin_holds_even_if_it_comes_during_training(workspace):
+    def pin(_):
+        with workspace.sessions.begin() as session:
+            versions.pin(session, session.get_one(Project, 1), 0)
+
+    annotate(workspace, reports(60, dates=True))
+    assert not retrain(workspace, 1, pin).promoted
+    assert retrain(workspace, 1) is None and project(workspace).live_version == 0
+    with workspace.sessions() as session, pytest.raises(InputError, match="no version 1"):
+        versions.pin(session, project(workspace), 1)
+
+
+def test_secrets_are_made_once_and_only_their_owner_reads_them(tmp_path):
+    first, again, other = (Workspace(tmp_path / name, create=True) for name in "aab")
+    assert first.secrets == again.secrets != other.secrets
+    assert stat.S_IMODE(first.secrets_file.stat().st_mode) == 0o600

@@ -63,7 +63,9 @@ def answer_seconds(page: Page, act: Callable[[], object]) -> float:
     legend = page.frame_locator("iframe[title=Map]").locator("footer")
     before, started = legend.text_content(), time.perf_counter()
     act()
-    while legend.text_content() == before and time.perf_counter() < started + 60:
+    while legend.text_content() in (before, ""):
+        if time.perf_counter() > started + 20:
+            raise TimeoutError("The map did not change.")
         page.wait_for_timeout(20)
     settle(page, 0)
     return time.perf_counter() - started
@@ -73,11 +75,11 @@ def measure(page: Page) -> list[float]:
     atlas = page.frame_locator("iframe[title=Map]")
     infectious, visit = page.get_by_text("While infectious"), page.get_by_role("button", name="Visit")
     actions: list[Callable[[], object]] = [
-        lambda: visit.dispatch_event("click"),
-        lambda: infectious.dispatch_event("click"),
-        lambda: infectious.dispatch_event("click"),
+        visit.click,
+        infectious.click,
+        infectious.click,
         lambda: page.get_by_role("slider").first.press("PageUp"),
-        lambda: visit.dispatch_event("click"),
+        visit.click,
         lambda: atlas.get_by_label("广东省").dispatch_event("click"),
         lambda: atlas.get_by_label("深圳市").dispatch_event("click"),
         lambda: atlas.get_by_role("button", name="China").dispatch_event("click"),
@@ -94,7 +96,9 @@ def main(corpora: Path, copies: int) -> None:
         workspace, intake = Workspace(Path(folder, "workspace"), create=True), Intake(NARRATIVE_COLUMNS, year=2020)
         intake.add(str(narratives(corpora, copies, Path(folder))))
         create_investigation(workspace, "narratives").add_reports(intake.reports)
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(locale="en")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            locale="en", viewport={"width": 1440, "height": 1000}
+        )
         page.set_default_timeout(120_000)
         with dashboard(workspace) as url:
             started = time.perf_counter()

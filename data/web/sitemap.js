@@ -15,7 +15,7 @@ const WORDS = {
     noOutline: (names) => `No boundary, so within the dashed outline: ${names}`,
     more: (count) => `and ${count} more`,
     bare: (name) => `${name}: no place named`,
-    unlisted: (count) => `${count} sites with the fewest cases are counted but not listed. The tables have them all.`,
+    unlisted: (count) => `${count} sites with the fewest cases are counted but not shown. The tables have them all.`,
     pins: "Site at a known point", unknownCases: "Sites, but cases unknown", drill: "Click an area to open it.",
     overlap: "A case with sites in two areas is in both rows, and once in the total.",
     route: "A dashed ring stands for a whole division, not a point.",
@@ -98,7 +98,7 @@ function showSites(map) {
   const isEmpty = (count) => !count.sites && !count.cases && !count.untied;
   const casesOf = (count) => (count.untied ? (count.cases ? `${count.cases}+` : words.unknownCount) : count.cases);
   const summary = (count) => `${words.cases} ${casesOf(count)} · ${words.sites} ${count.sites}`;
-  const measure = () => state.measure ?? data.measure ?? (state.layer.counts[""][2] ? "sites" : "cases");
+  const measure = () => state.measure ?? data.measure ?? state.layer.measure;
 
   function open(code) {
     if (data.embedded) return parent.postMessage({ area: code }, "*");
@@ -174,11 +174,12 @@ function showSites(map) {
       !isLeaf && !isEmpty(unplaced) && element("span", {}, words.unplaced(summary(unplaced))),
       lost.length > 0 && element("div", {}, words.noOutline(lost.map((code) => `${nameOf(code)} (${summary(countOf(code))})`).join(", "))),
     ));
+    if (data.embedded && state.layer.unlisted) legend.append(words.unlisted(state.layer.unlisted));
     if (data.route) legend.replaceChildren(words.route);
     if (data.route || data.placing) trail.replaceChildren();
     if (data.placing) legend.replaceChildren();
     if (!data.embedded) list(sites);
-    const margins = route ? { padding: [60, 60], maxZoom: 10 } : { padding: [10, 10] };
+    const margins = route ? { padding: [70, 70], maxZoom: 10 } : { padding: [10, 10] };
     frame = () => map.invalidateSize().fitBounds(route ?? bounds, { animate: false, ...margins });
     if (fit) frame();
   }
@@ -190,7 +191,8 @@ function showSites(map) {
     for (const same of Map.groupBy(stops, (stop) => String(stop.at)).values()) {
       const style = same[0].exact ? { radius: 6, fillOpacity: 1 } : { radius: 16, dashArray: "3 4", fillOpacity: 0.1 };
       L.circleMarker(same[0].at, { color: PIN, weight: 2, ...style })
-        .bindTooltip(element("span", {}, same.map((stop) => stop.number).join(", ")), { permanent: true, className: "stop" })
+        .bindTooltip(element("span", {}, `${same.map((stop) => stop.number).join(", ")} ${same[0].site}`),
+          { permanent: true, direction: "top", offset: [0, -10], className: "stop" })
         .bindPopup(element("div", {}, same.map((stop) => element("blockquote", {}, `${stop.number}. ${stop.clause}`))))
         .addTo(drawing);
     }

@@ -1,18 +1,18 @@
 """Divides a report among its cases, and reads what it says of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from geocore.sites.dates import Timeline
 from geocore.sites.shapes import Case, Form, Report
-from geocore.sites.wording import NUMBER, RELATIVE, Clauses, to_number
+from geocore.sites.wording import ASIDE, NUMBER, RELATIVE, Clauses, to_number
 
 _TITLE = "(?:境外输入|本土|新增|确诊|疑似)*(?:病例|患者|无症状感染者|感染者|个案)"
 _HEADING = re.compile(
-    rf"(?:^|(?<=[。；;：:]))[\s【\[]*(?:[（(]?{NUMBER}[、.．）)] ?)?"
-    rf"(?P<heading>(?P<title>{_TITLE}) ?(?P<number>{NUMBER})|第(?P<ordinal>{NUMBER})[例号](?:{_TITLE})?)"
+    rf"(?:^|(?<=[。；;：:]))[^\S\n]*[【\[]?(?:[（(]?{NUMBER}[、.．）)] ?)?"
+    rf"(?:{_TITLE} ?(?P<number>{NUMBER})|第(?P<ordinal>{NUMBER})[例号](?:{_TITLE})?)"
     r"(?:(?P<several>(?:[、和及与至—－-](?:病例|患者)?\d+)+)(?![\d月日]))?"
-    r"(?=[\s：:，,、（(】\]男女为系]|现?居?住|[家常]住|于|$)",
+    r"(?=[\s：:，,、（(】\]男女为系]|现?居?住|[家常]住|于|$|[一-鿿]{2,3}[，,][男女\d])",
     re.MULTILINE,
 )
 _SEX = re.compile(r"(?<![子儿孙侄之其长次妇])[男女](?=性|士|[，,、\s）)]|$)")
@@ -24,18 +24,24 @@ _OF_MANY = re.compile(
     r"|[中高]风险(?:地区|区)"
 )
 _CLOSING = re.compile(r"\n\s*(?:截[至止]|来源|编辑|责任编辑|温馨提[示醒]|[^\n，。]{0,12}提[醒示][：:，])")
-_KIND = re.compile(
-    "(?P<asymptomatic>无症状感染)|(?P<suspected>疑似(?!现?居))|(?P<confirmed>确诊|确[认定]为"
-    "|诊断为(?=新型?冠[^，。]*肺炎(?:[，。]|$)))"
+# On a page with no numbers for its cases, each paragraph that gives a person's sex and age begins one.
+_INTRODUCTION = re.compile(r"^[^\n]*?(?:[男女]性?[，,、\s]*\d+周?岁|\d+周?岁[，,、\s]*[男女])", re.MULTILINE)
+_CONFIRMED = re.compile(
+    "(?:确诊(?!病例|患者|前|后)|(?<=[为是])确[诊认]病例|"
+    "(?:诊断|确[认定]|[判认]定|订正|评估)为(?:(?!疑似)[^，。；]){0,20}?(?:确诊|肺炎))"
+    "(?![^，。；]{0,20}?(?:疑似|无症状))"
 )
+_CALLED_CONFIRMED = re.compile("^[^，。与系为是]{0,8}确诊|属确诊")  # with no day to it
+_ASYMPTOMATIC, _SUSPECTED = re.compile("无症状感染"), re.compile("疑似(?!现?居)")
+_IMPORTED = re.compile("(?<![与系为述])境外输入(?![^，。]*(?:关联|密切?接))|(?<=诊断为)境外输入")
 _ONSET = re.compile(
     "发病(?![前后以期])|起病|出现[^，。；]{0,12}?(?:症状|不适|发[热烧]|咳|乏力|[咽头]痛|腹泻|畏寒|流涕|鼻塞|低[热烧])"
-    "|(?<![因无未有])(?:发[热烧](?!门诊)|咳嗽|干咳|乏力|咽痛)"
+    "|(?<![因无未有“、])(?:发[热烧](?!门诊|病人|患者|人员)|咳嗽|干咳|乏力|咽痛)"
 )
 _SOMEONE_ELSE = re.compile(
     rf"(?:^|[日已])其?(?:{RELATIVE})(?![^，]*[陪送])|[与和系为是][^，]*(?:接触|的(?:{RELATIVE}))"
     rf"|其(?:{RELATIVE})[^，]{{0,10}}确诊|[与和][^，]{{0,12}}(?:确诊|疑似)"
-    rf"|[确似][诊病例患者]+[^，]{{0,6}}(?:{RELATIVE}|密[切接])|[（(][^）)]*确诊|人[^，]{{0,12}}确诊"
+    rf"|[确似][诊病例患者]+[^，]{{0,6}}(?:{RELATIVE}|密[切接])|人[^，]{{0,12}}确诊"
 )
 _NEGATED = re.compile("(?:无(?!明显诱因|诱因|症状)|未|否认|没有|排除)[^，]{0,8}$")
 _VEHICLE = re.compile(
@@ -43,76 +49,77 @@ _VEHICLE = re.compile(
     r"(?:[GDCZTK]\d{1,4}|(?:[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{1,5})(?![A-Za-z\d]|号?[座栋楼室区出登车]|组团|高速|国道)"
 )
 _TRAVEL = re.compile("乘|坐|搭|航班|次|列车|高铁|动车|火车|飞")
+_SEAT = re.compile("座位?号?为?$|车[牌号厢]")
+
+_Extent = tuple[int, int, str | None]  # start, end and label
 
 
 def find_cases(report: Report, timeline: Timeline, clauses: Clauses) -> list[Case]:
     """In the order of the text. Whatever lies outside them is tied to no case."""
-    return [_describe(report.text, start, end, label, timeline, clauses) for start, end, label in _extents(report)]
+    # Brackets mostly describe other people: 与丈夫（1月24日确诊）同住.
+    plain = ASIDE.sub(lambda aside: " " * len(aside[0]), report.text)
+    return [_describe(report.text, plain, extent, timeline, clauses) for extent in _extents(report)]
 
 
 def has_case_headings(text: str) -> bool:
     return _HEADING.search(text) is not None
 
 
-def speaks_of_many(text: str) -> bool:
-    return _OF_MANY.search(text) is not None
-
-
-def _extents(report: Report) -> Iterator[tuple[int, int, str | None]]:
-    text = report.text
+def _extents(report: Report) -> Iterator[_Extent]:
+    text, is_row = report.text, report.form == Form.ROW
     headings = list(_HEADING.finditer(text))
-    if report.form == Form.ROW and headings and headings[0].start() > 0 and _AGE.search(text, 0, headings[0].start()):
+    if is_row and headings and _AGE.search(text, 0, headings[0].start()):
         headings = []  # the row has its own patient, and these are people whom it mentions
-    if report.case or not headings:
-        ages = len(_AGE.findall(text))
-        if report.case or ages == 1 or (report.form == Form.ROW and (ages or not speaks_of_many(text))):
+    if report.case or (is_row and not headings):
+        if report.case or _AGE.search(text) or _SEX.search(text) or not _OF_MANY.search(text):
             yield 0, len(text), None
         return
-    for heading, end in zip(headings, [*(later.start() for later in headings[1:]), len(text)], strict=True):
-        if heading["several"]:
+    openings = headings or list(_INTRODUCTION.finditer(text))
+    for number, opening in enumerate(openings, 1):
+        if opening.groupdict().get("several"):
             continue  # 病例1-5，居住于…: who was where is not told
-        start = heading.start("heading")
-        line_end = text.find("\n", start, end)
+        end = openings[number].start() if number < len(openings) else len(text)
+        line_end = text.find("\n", opening.end(), end)
         if line_end >= 0 and (closing := _CLOSING.search(text, line_end, end) or _OF_MANY.search(text, line_end, end)):
-            end = text.rfind("\n", start, closing.start() + 1)
-        series = "".join(word for word in ("境外输入", "无症状感染者", "疑似") if word in heading["heading"])
-        title = series if series.endswith("者") else f"{series}病例"
-        yield start, end, f"{title}{to_number(heading['number'] or heading['ordinal'])}"
+            end = text.rfind("\n", line_end, closing.start() + 1)
+        yield 0 if is_row and len(openings) == 1 else opening.start(), end, _label(opening) if headings else None
 
 
-def _describe(text: str, start: int, end: int, label: str | None, timeline: Timeline, clauses: Clauses) -> Case:
+def _label(heading: re.Match[str]) -> str:
+    """Imported, asymptomatic and suspected cases are each counted from 1."""
+    series = "".join(word for word in ("境外输入", "无症状感染者", "疑似") if word in heading[0])
+    return f"{series}{'' if series.endswith('者') else '病例'}{to_number(heading['number'] or heading['ordinal'])}"
+
+
+def _describe(text: str, plain: str, extent: _Extent, timeline: Timeline, clauses: Clauses) -> Case:
+    start, end, label = extent
+
     def own(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        for match in pattern.finditer(text, start, end):
+        for match in pattern.finditer(plain, start, end):
             left, right = clauses.around(*match.span())
-            if not _SOMEONE_ELSE.search(text[left:right]) and not _NEGATED.search(text, left, match.start()):
+            if not _SOMEONE_ELSE.search(plain[left:right]) and not _NEGATED.search(plain, left, match.start()):
                 yield match
 
-    def day(match: re.Match[str]) -> str | None:
-        return timeline.at(*match.span(), since=start)[0]
+    def first_day(matches: Iterable[re.Match[str]]) -> str | None:
+        return next(filter(None, (timeline.at(*match.span(), since=start)[0] for match in matches)), None)
 
-    sex, age = _SEX.search(text, start, end), _AGE.search(text, start, end)
-    verdicts = list(own(_KIND))
-    confirmed = [verdict for verdict in verdicts if verdict.lastgroup == "confirmed" and not _qualified(verdict)]
-    stated = [verdict for verdict in verdicts if verdict.lastgroup == "asymptomatic"] or verdicts
-    kind = (confirmed or stated)[-1].lastgroup if verdicts else None
+    verdicts = {"confirmed": [*own(_CONFIRMED)], "asymptomatic": [*own(_ASYMPTOMATIC)], "suspected": [*own(_SUSPECTED)]}
+    kind = next((kind for kind, stated in verdicts.items() if stated), None)
+    kind = kind or ("confirmed" if _CALLED_CONFIRMED.search(text[start:end]) else None)
     vehicles = {
-        (match[0].replace(" ", ""), day(match)): None
+        (match[0].replace(" ", ""), first_day([match])): None
         for match in _VEHICLE.finditer(text, start, end)
         if _TRAVEL.search(text, *clauses.around(*match.span()))
-        and not re.search("座位?号?为?$|车[牌号厢]", text[max(0, match.start() - 4) : match.start()])
+        and not _SEAT.search(text, max(0, match.start() - 4), match.start())
     }
+    sex, age = _SEX.search(text, start, end), _AGE.search(text, start, end)
     return Case(
-        start,
-        end,
-        label,
-        f"{sex[0] if sex else ''}{age[1]}" if age else None,
-        "imported" if re.search("(?<![与系为述])境外输入(?![^，。]*(?:关联|密切?接))", text[start:end]) else kind,
-        next(filter(None, map(day, own(_ONSET))), None),
-        next(filter(None, map(day, confirmed or [v for v in stated if v.lastgroup == "asymptomatic"])), None),
-        list(vehicles),
+        start=start,
+        end=end,
+        label=label,
+        person=f"{sex[0] if sex else ''}{age[1]}" if age else None,
+        kind="imported" if _IMPORTED.search(text, start, end) else kind,
+        onset=first_day(own(_ONSET)),
+        diagnosed=first_day(verdicts["confirmed"] or verdicts["asymptomatic"]),
+        vehicles=list(vehicles),
     )
-
-
-def _qualified(verdict: re.Match[str]) -> bool:
-    """确认为疑似病例 confirms nothing."""
-    return re.match("[^，。；]{0,20}?(?:疑似|无症状)", verdict.string[verdict.end() : verdict.end() + 24]) is not None

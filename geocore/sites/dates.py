@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from geocore.sites.wording import NUMERAL, to_number
+from geocore.sites.wording import ASIDE, NUMERAL, to_number
 
 # Dates with no known year are counted in a leap year that no report is from, and written without it.
 _NO_YEAR = 1004
@@ -28,7 +28,7 @@ _DATE = re.compile(
 )
 _WHOLE_DATE = re.compile(r"((?:19|20)\d\d) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})|^((?:19|20)\d\d)(\d\d)(\d\d)$")
 _RANGE = re.compile(rf"(?:[上下中]午|晚上?|凌晨|[\d:：时点分 ])*{_DASH}+ ?|[、和及]")
-_ASIDE = re.compile(r"[（(][^（()）\n]{0,60}[）)]")
+_DATES_WHAT_PRECEDES = re.compile("[（(]|(?:时间|日期)[：:为是 ]*")  # 武汉（1月5日）, 发病时间1月26日
 _NOT_AN_EVENT = re.compile("出?生(?![病活意])")
 _UP_TO = ("截至", "截止", "截止到", "截至到")
 _BEFORE = re.compile("[之以]?前(?![往去来后])")
@@ -62,7 +62,7 @@ class Timeline:
         """
         position = bisect_right(self._starts, start)
         for after in self.dates[position : position + 1]:
-            if after.aside and self._text[end : after.start] in ("（", "("):
+            if _DATES_WHAT_PRECEDES.fullmatch(self._text, end, after.start):
                 return after.first, after.last
         for index in range(position - 1, -1, -1):
             dated = self.dates[index]
@@ -85,7 +85,7 @@ def whole_date(text: str) -> str | None:
 
 
 def _read(text: str, published: date | None, year: int | None) -> list[Dated]:
-    asides = [aside.span() for aside in _ASIDE.finditer(text)]
+    asides = [aside.span() for aside in ASIDE.finditer(text)]
     days: list[tuple[re.Match[str], date | None, bool]] = []
     previous, shift = None, None
     for match in _DATE.finditer(text):
@@ -94,11 +94,17 @@ def _read(text: str, published: date | None, year: int | None) -> list[Dated]:
         last_aside = bisect_right(asides, (match.start(), 0)) - 1
         aside = last_aside >= 0 and match.start() < asides[last_aside][1]
         day = _day(match, previous, published)
+        if match["month"] and not match["day"]:
+            day = None  # nor does 2019年3月 say which year a later 3月13日 is in
+        elif day and previous and year and not (match["year"] or match["iso"] or published):
+            # 2019年2月5日赴英，3月13日回国, in a report of 2020.
+            is_long_after = day.year == year - 1 and day.month < 10 and (day - previous).days > 20
+            day = day.replace(year=year) if is_long_after and (day.month, day.day) != (2, 29) else day
         if day and previous and shift is None and _is_yearless(previous) and not _is_yearless(day):
             shift = _near(previous.month, previous.day, day, ahead=120).year - previous.year
         if day and not (aside and previous):
             previous = day
-        days.append((match, day if match["day"] or not match["month"] else None, aside))
+        days.append((match, day, aside))
     yearless = [day for _, day, _ in days if day and _is_yearless(day)]
     if shift is None and year and yearless:
         shift = year - max(yearless).year

@@ -33,6 +33,7 @@ _WORDS = re.compile(rf"(?!{NUMERAL}|[个处例等]){HAN}")
 
 class _Draft(NamedTuple):
     document: Document
+    publisher: Unit | None
     cases: list[Case]
     timeline: Timeline
     clauses: Clauses
@@ -74,13 +75,13 @@ def _draft(report: Report, tagged: list[Span], publisher: Unit | None, names: Se
         role = Role.OTHER if is_heading else listed[start] if is_listed else role
         name, is_native = text[start:end], is_native_place(text, place)
         places.append(Place(start, end, name, score, role, case, is_heading, is_listed, is_native, unplaced(name)))
-    return _Draft(Document(text, publisher, places), cases, timeline, clauses)
+    return _Draft(Document(text, publisher, places), publisher, cases, timeline, clauses)
 
 
 def _finish(draft: _Draft) -> Findings:
-    text, publisher, places = draft.document
-    places = [place for place in places if _is_credible(place)]
-    _adopt_native_places(places, publisher)
+    text, publisher = draft.document.text, draft.publisher
+    places = [place for place in draft.document.places if _is_credible(place)]
+    _adopt_native_places(places, draft.document.publisher)
     for place in places:
         if _is_only_a_title(place, text):
             place.role = Role.OTHER

@@ -17,10 +17,10 @@ from geocore.sites.wording import BLANK, HAN, HOSPITAL, NUMBER, SITE_ENDING, STA
 
 # A name holds none of the words that join a sentence together.
 _JOINING = "的了在到至从去往于与和及或等后时日月是为系有无被由经回返来乘坐住就其该某次个名例人过"
-_NAME = rf"(?:(?![{_JOINING}])[一-鿿A-Za-z\d]|人民|和[平谐睦]|[协仁]和)"
+_NAME = rf"(?:(?![{_JOINING}])[一-鿿A-Za-z\d]|人民|和[平谐睦]|[协仁]和|假日|时代|[未如]来)"
 _DOING = (
     "工作|出[差发现]|旅[游行居]|探亲|居住|生活|输入|发[生病现热]|参加|自驾|开车|驾车|务工|打工|上[班学]"
-    "|确诊|报告|新增|期间|从事|举[行办]|召开|[一各]"
+    "|确诊|报告|新增|期间|从事|举[行办]|召开|隔离|开(?!发)|[一各逛]"
 )
 _NAME_GOES_ON = re.compile(
     rf"(?:(?!{_DOING}){_NAME}){{0,10}}(?:{SITE_ENDING})(?<![一家这那]里)(?<![\d小]号|小组|[近时]期)(?:\d+[号弄])?"
@@ -35,6 +35,8 @@ _CUED_SITE = re.compile(
     rf"(?:{HOSPITAL}|机场|[火汽]车站|小区|花园|酒店|超市|市场|广场|大厦|公园)"
     rf"|(?:(?<=[在到至于往赴去住家午、：])|(?<=晚上)|(?<=白天)){_NAME}{{2,3}}(?:[镇乡]|街道){_NAME}{{2,4}}(?:村|社区)"
     rf"|(?<=[在到至])(?:{_NAME}|(?<=[A-Za-z]) ){{3,14}}(?=[用就聚]餐|购物|吃饭)"
+    rf"|(?:(?<=[现家常]住)|(?<=住[在于]))(?![地址所处院宿人]){_NAME}{{2,14}}(?=[，,。；;\n]|$)"
+    rf"|(?<=[在到至于往入]){_NAME}{{1,4}}[一二三四五六七八九十附]院"
     rf"|[省市县区]第?{NUMBER}(?:人民)?(?:医院?|院)"
 )
 _TO_A_PLACE = "返来回抵离赴在到归"
@@ -72,9 +74,10 @@ def find_places(
     take(_added(match, tagged) for name in names for match in re.finditer(re.escape(name), text))
     take(Found(item.start, item.end) for item in layout.items if not is_nameless(text[item.start : item.end]))
     take(Found(*heading) for heading in layout.headings)
-    take_sites(
-        Found(*name, span.score) for span in _whole(text, tagged) for name in names_in(text, span.start, span.end)
-    )
+    named = [Found(*name, span.score) for span in _whole(text, tagged) for name in names_in(text, span.start, span.end)]
+    # The tagger learnt from case reports, and in other texts may stop at the division: 武汉|龙王庙.
+    between = covered(text, (place[:2] for place in (*found, *named)), BLANK)
+    take_sites(_with_site(between, one) if _ends_in_a_division(text[one.start : one.end]) else one for one in named)
     take_sites(_divisions(rest(), publisher))
     take_sites(Found(*match.span()) for match in _CUED_SITE.finditer(rest()))
     take_sites(Found(*match.span()) for match in _ONE_CHARACTER.finditer(rest()))
@@ -141,9 +144,13 @@ def _divisions(text: str, publisher: Unit | None) -> Iterator[Found]:
         yield _with_site(text, run)
 
 
+def _ends_in_a_division(name: str) -> bool:
+    return any(end == len(name) for _, _, end in _division_names()[0].find_matches_as_indexes(name))
+
+
 def _with_site(text: str, division: Found) -> Found:
     site = None if AGENCY_FOLLOWS.match(text, division.end) else _NAME_GOES_ON.match(text, division.end)
-    return division._replace(end=site.end()) if site else division
+    return division._replace(end=site.end()) if site and not is_nameless(site[0]) else division
 
 
 @cache

@@ -48,7 +48,7 @@ def names_of(mention: Mention) -> tuple[str, str]:
     """The site's name to show, and what it adds to its division. Neither holds a door number that was masked."""
     detail, masked = mention.detail or "", mention.masked_mention
     unit = unit_of(mention.unit) if mention.unit else None
-    if unit and not detail:
+    if unit and (not detail or re.match("某|一家", detail)):  # 某小区 could be any of them
         return unit.name, ""
     if mention.mention.endswith(detail):
         return without_door(masked), without_door(masked[-len(detail) :]).strip(MASK)

@@ -179,7 +179,10 @@ class _Sites:
         key = (mention.unit, mention.detail, mention.mention, mention.masked_mention)
         if key not in self._known:
             name, detail = names_of(mention)
-            original = spelling_of(mention.unit, detail).id
+            # A fix to 浙江萧县, read as 浙江, must leave every other 浙江 alone.
+            original = (
+                spelling_of(mention.unit, detail) if detail else Spelling(mention.unit, f"={mention.masked_mention}")
+            ).id
             unit = self._divisions.get(original, mention.unit)
             if unit and original in self._divisions and (not detail or detail in unit_of(unit).name):
                 name, detail = unit_of(unit).name, ""  # 朝阳区 is the district that was chosen, not a place in it

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from geocore.sites.shapes import Role
-from geocore.sites.wording import ESTATE, HAN, NUMBER, SITE_ENDING
+from geocore.sites.wording import ASIDE, ESTATE, HAN, NUMBER, SITE_ENDING
 
 _BULLET = rf"(?:[（(]{NUMBER}[）)]|{NUMBER}[、.．）)](?!\d)|[①-⑳•·●◆▲■*-])"
 _LINE = re.compile(rf"\S[^\n]*?(?:[；;。](?={HAN}{{1,7}}[区县市镇][：:])|$)", re.MULTILINE)
@@ -33,7 +33,6 @@ _PROSE = re.compile(
 _SITE = re.compile(rf"(?:{SITE_ENDING})(?:[（(][^）)]*[）)])?$")
 _HOME = re.compile(rf"(?:{ESTATE}|[村宅弄])$")
 _MORE = re.compile(r"\S")
-_BRACKETS = re.compile("[（(][^）)]*[）)]")
 _ENDS_A_LIST = re.compile("[。：:！]|.{30}|落实|措施|来源|编辑|关注|病例|患者")
 # The cells of a table's row that are no part of a name.
 _NUMBER_OR_DATE = re.compile(r"[\d年月日.:：/时至—~-]+|\d+[例人]")
@@ -74,7 +73,7 @@ def read_layout(text: str) -> Layout:
             items = None  # 居住地：南岗区 is a field of a form, not a list
         if items is None:
             # One odd line, such as （滑动查看更多）, does not end a list.
-            in_list = in_list and not opening and not _ENDS_A_LIST.search(_BRACKETS.sub("", line[0]))
+            in_list = in_list and not opening and not _ENDS_A_LIST.search(ASIDE.sub("", line[0]))
         layout.items.extend(Item(*name, _role(lead, text[slice(*name)])) for name in items or ())
     return layout
 
@@ -102,7 +101,7 @@ def _names(text: str, start: int, end: int) -> Iterator[Extent]:
 
 
 def _could_be_site(name: str) -> bool:
-    bare = _BRACKETS.sub("", name)
+    bare = ASIDE.sub("", name)
     return 2 <= len(name) <= LONGEST_ITEM and re.search(HAN, bare) is not None and not _PROSE.search(bare)
 
 

@@ -65,5 +65,5 @@ def find_publishers(reports: Sequence[Report], lookup: Lookup) -> list[Unit | No
     for report, names in zip(reports, named, strict=True):
         units = [*filter(None, map(lookup.certain, names))]
         inferred = units[0] if len({unit.chain[0] for unit in units}) == 1 else None
-        publishers.append(lookup.certain(report.publisher) or inferred)
+        publishers.append(lookup(report.publisher).unit or inferred)
     return publishers

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -21,7 +21,9 @@ from geocore.sites.tables import SITE_ROLES, Filters, in_order, select, tally, t
 
 COUNTRY = ""
 GRID = 10_000  # outlines are sent as steps of 1/GRID degree, about 10 m
-MOST_SITES, MOST_CLAUSES = 12_000, 16_000  # in one file, which keeps it under 5 MB
+MOST_BYTES = 4_500_000  # of data in one file, which keeps it under 5 MB
+PIN_BYTES = 400_000  # of pinned sites and their clauses, in a map of one area
+FEW = 0.2  # if more of the mentions than this are tied to no case, shading by cases would mislead
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Look:
     tiles: bool = False  # OpenStreetMap's, which tells its servers what part of the map is being looked at
     masked: bool = True
     note: str = ""
-    measure: str | None = None  # "cases" or "sites"; by default cases, unless some are unknown
+    measure: str | None = None  # "cases" or "sites"; by default, whichever the reports support
 
 
 def whole_map(mentions: pd.DataFrame, look: Look) -> str:
@@ -39,41 +41,36 @@ def whole_map(mentions: pd.DataFrame, look: Look) -> str:
     layers = {role: chosen for role, chosen in layers.items() if len(chosen)} or {"residence": mentions[:0]}
     days = in_order({day for chosen in layers.values() for day in chosen["day"].dropna()})
     occupied = {code for chosen in layers.values() for column in AREAS for code in chosen[column].unique()}
-    share = {role: len(chosen) / max(1, sum(map(len, layers.values()))) for role, chosen in layers.items()}
-    data = {
-        "start": common_area(next(iter(layers.values()))),
-        "days": days,
-        "areas": _areas(sorted(occupied | {COUNTRY})),
-        "layers": [
-            {"roles": [role], "counts": _counts(chosen, range(len(AREAS) + 1), days)}
-            | _sites(chosen, look, share[role], days)
-            for role, chosen in layers.items()
-        ],
-    }
+    drawn = [_layer([role], chosen, range(len(AREAS)), days) for role, chosen in layers.items()]
+    areas = _areas(sorted(occupied | {COUNTRY}))
+    data = {"start": common_area(next(iter(layers.values()))), "days": days, "areas": areas, "layers": drawn}
+    room, remaining = MOST_BYTES - len(_json(data).encode()), sum(map(len, layers.values()))
+    for layer, chosen in reversed(list(zip(drawn, layers.values(), strict=True))):  # homes get what the rest leave
+        layer |= _sites(chosen, look, room * len(chosen) // max(remaining, 1), days)
+        room, remaining = room - len(_json(layer["sites"]).encode()), remaining - len(chosen)
     return _page(data, look)
 
 
 def area_map(chosen: pd.DataFrame, filters: Filters, look: Look, placing: bool = False) -> str:
     """One area, for a page that does the drilling: the map posts clicks to the window that holds it."""
     area, depth = filters.area or COUNTRY, len(address_of(filters.area).areas)
-    layer = {"roles": list(filters.roles), "counts": _counts(chosen, {max(depth - 1, 0), depth}, [])}
-    pinned = chosen[chosen["precision"] == POINT]
-    data = {"start": area, "days": [], "areas": _areas([area]), "layers": [layer | _sites(pinned, look, 0.2, [])]}
-    return _page(data | {"embedded": True, "placing": placing}, look)
+    pinned = chosen[chosen["precision"] == POINT] if area else chosen[:0]
+    layer = _layer(list(filters.roles), chosen, {max(depth - 1, 0), depth}, []) | _sites(pinned, look, PIN_BYTES, [])
+    return _page(
+        {"start": area, "areas": _areas([area]), "layers": [layer], "embedded": True, "placing": placing}, look
+    )
 
 
 def route_map(stops: pd.DataFrame, look: Look) -> str:
     """A case's numbered stops, as `route_of` gives them."""
     placed = stops[stops["lon"].notna()]
-    columns = placed[["number", "lon", "lat", "precision", "masked_clause" if look.masked else "clause"]]
+    columns = placed[["number", "site", "lon", "lat", "precision", "masked_clause" if look.masked else "clause"]]
     route = [
-        {"number": number, "at": [lat, lon], "exact": precision == POINT, "clause": clause}
-        for number, lon, lat, precision, clause in columns.itertuples(index=False)
+        {"number": number, "site": site, "at": [lat, lon], "exact": precision == POINT, "clause": clause}
+        for number, site, lon, lat, precision, clause in columns.itertuples(index=False)
     ]
-    area, layer = common_area(placed), {"roles": [], "counts": {COUNTRY: [0, 0, False]}, "sites": []}
-    return _page(
-        {"start": area, "days": [], "areas": _areas([area]), "layers": [layer], "embedded": True, "route": route}, look
-    )
+    area, layer = common_area(placed), _layer([], placed[:0], [], []) | _sites(placed[:0], look, 0, [])
+    return _page({"start": area, "areas": _areas([area]), "layers": [layer], "embedded": True, "route": route}, look)
 
 
 def common_area(mentions: pd.DataFrame) -> str:
@@ -87,7 +84,12 @@ def common_area(mentions: pd.DataFrame) -> str:
     return area
 
 
-def _counts(mentions: pd.DataFrame, depths: Sequence[int] | set[int], days: list[str]) -> dict[str, Any]:
+def _layer(roles: list[str], mentions: pd.DataFrame, depths: Iterable[int], days: list[str]) -> dict[str, Any]:
+    measure = "sites" if mentions["case"].isna().sum() > FEW * len(mentions) else "cases"
+    return {"roles": roles, "measure": measure, "counts": _counts(mentions, depths, days)}
+
+
+def _counts(mentions: pd.DataFrame, depths: Iterable[int], days: list[str]) -> dict[str, Any]:
     """By area, and by AREA? for what lies in none of its parts: the count, then when each site and case came."""
     counts = {COUNTRY: [*total(mentions), *_arrivals(mentions.assign(key=COUNTRY), days).get(COUNTRY, ())]}
     for depth in (depth for depth in depths if depth < len(AREAS)):
@@ -115,44 +117,33 @@ def _arrivals(keyed: pd.DataFrame, days: list[str]) -> dict[str, list[list[int]]
     return arrivals
 
 
-def _sites(mentions: pd.DataFrame, look: Look, share: float, days: list[str]) -> dict[str, Any]:
-    """The sites with the most cases, each with as many of its clauses as the file has room for."""
-    counts = tally(mentions, ["site_id"])
-    ranked = sorted(counts, key=lambda site: -counts[site].cases)[: int(MOST_SITES * share) + 500]
-    mentions = mentions[mentions["site_id"].isin(ranked)]
-    turn = mentions.groupby("site_id", sort=False).cumcount()
-    room = int((turn.value_counts().sort_index().cumsum() <= MOST_CLAUSES * share + 500).sum())
-    numbers = {day: number for number, day in enumerate(days)}
+def _sites(mentions: pd.DataFrame, look: Look, room: int, days: list[str]) -> dict[str, Any]:
+    """In about `room` bytes: each site's first clause, those with the most cases first, then each one's second…"""
+    counts, numbers = tally(mentions, ["site_id"]), {day: number for number, day in enumerate(days)}
+    by_site = mentions.assign(day=mentions["day"].map(numbers).astype(float)).groupby("site_id", sort=False)
+    first_days, sizes = by_site["day"].min().dropna().astype(int).to_dict(), by_site.size().to_dict()
+    order = np.lexsort(([-counts[site].cases for site in mentions["site_id"]], by_site.cumcount()))
     sites: dict[str, list[Any]] = {}
-    clause = "masked_clause" if look.masked else "clause"
-    columns = [
-        "site_id",
-        "site",
-        "is_named",
-        *AREAS,
-        "precision",
-        "lon",
-        "lat",
-        "day",
-        "date",
-        "case",
-        "report",
-        clause,
-    ]
-    for site, name, is_named, *areas, precision, lon, lat, day, date, case, report, words in zip(
-        *(mentions[c] for c in columns), strict=True
-    ):
-        if site not in sites:
-            area = next(filter(None, reversed(areas)), COUNTRY)
-            pin = [lat, lon] if precision == POINT else None
-            sites[site] = [name if is_named else None, area, pin, counts[site].shown_cases, None, 0, []]
-        entry = sites[site]
-        if day in numbers and (entry[4] is None or numbers[day] < entry[4]):
-            entry[4] = numbers[day]
-        entry[5] += 1
-        if entry[5] <= max(room, 1):
-            entry[6].append([words, date, case or report])
-    return {"sites": [sites[site] for site in ranked], "unlisted": len(counts) - len(ranked)}
+    for row in mentions.iloc[order[: room // 20]].itertuples():
+        added = clause = [row.masked_clause if look.masked else row.clause, row.date, row.case or row.report]
+        if row.site_id in sites:
+            sites[row.site_id][-1].append(clause)
+        else:
+            name, area = row.site if row.is_named else None, row.area2 or row.area1 or row.area0
+            pin, cases = [row.lat, row.lon] if row.precision == POINT else None, counts[row.site_id].shown_cases
+            added = sites[row.site_id] = [
+                name,
+                area,
+                pin,
+                cases,
+                first_days.get(row.site_id),
+                sizes[row.site_id],
+                [clause],
+            ]
+        room -= len(_json(added).encode()) + 1
+        if room < 0:
+            break
+    return {"sites": list(sites.values()), "unlisted": len(counts) - len(sites)}
 
 
 def _areas(opened: Sequence[str]) -> dict[str, Any]:
@@ -206,15 +197,19 @@ def _page(data: dict[str, Any], look: Look) -> str:
     for element in (chart, *chart._children.values()):
         element._id = "sites"  # the same data then gives the same page, which a browser need not load again
     data |= {"language": look.language, "note": look.note, "tiles": look.tiles, "measure": look.measure, "grid": GRID}
-    payload = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     images = "data: https://tile.openstreetmap.org" if look.tiles else "data:"
     policy = f"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src {images}"
     page = cast(Figure, chart.get_root())
     page.title = "GeoAnno"
     page.header.add_child(_Verbatim(f'<meta http-equiv="Content-Security-Policy" content="{policy}">{_assets()}'))
-    page.html.add_child(_Verbatim(f'<script type="application/json" id="data">{payload}</script>'))
+    page.html.add_child(_Verbatim(f'<script type="application/json" id="data">{_json(data)}</script>'))
     page.script.add_child(_Verbatim(f'addEventListener("DOMContentLoaded", () => showSites({chart.get_name()}));'))
     return page.render()
+
+
+def _json(data: Any) -> str:
+    """Safe inside a script element, whatever a report says."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 @cache

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from geocore.places.gazetteer import Unit
 from geocore.places.naming import Level
@@ -68,6 +67,7 @@ _AIRPORTS = dict(
         "地窝堡:乌鲁木齐",
     ]
 )
+_AIRPORT = re.compile(f"(.{{0,4}}?)({'|'.join(_AIRPORTS)})(?:(?:国际)?机场|(?<=虹桥)(?:火车|高铁|动车)?站)")
 _ORIGIN = re.compile("(?:[从自由]|离开?)$")
 _ARRIVAL = re.compile("[到至往赴去抵达回返来飞]$|[，,]在$|[日午晚]在$")
 _RETURN = re.compile("[返回来抵][到达至回]?$")
@@ -93,7 +93,8 @@ class Place:
     placement: Placement
 
 
-class Document(NamedTuple):
+@dataclass(slots=True)
+class Document:
     text: str
     publisher: Unit | None
     places: list[Place]
@@ -104,17 +105,38 @@ def unplaced(name: str) -> Placement:
 
 
 def place_all(documents: Sequence[Document], lookup: Lookup) -> None:
+    """Where no publisher is known, the one city in which its cases are last treated stands in for it."""
+    lookup.prepare((p.name, None) for document in documents for p in document.places if not document.publisher)
+    for document in documents:
+        document.publisher = document.publisher or _treating_city(document, lookup)
     lookup.prepare((place.name, document.publisher) for document in documents for place in document.places)
     lookup.prepare(question for document in documents for question in _likely_questions(document, lookup))
     for document in documents:
         _Reader(document, lookup).read()
 
 
+def _treating_city(document: Document, lookup: Lookup) -> Unit | None:
+    last_hospitals = {}
+    for place in document.places:
+        if place.role == Role.CARE:
+            unit = lookup.certain(place.name)
+            is_written = unit and not unit.abroad and re.match("..+?[省市县区州]", place.name)
+            last_hospitals[place.case_number] = city_of(unit) if unit and is_written else None
+    cities = set(last_hospitals.values())
+    return cities.pop() if len(cities) == 1 else None
+
+
 def _likely_questions(document: Document, lookup: Lookup) -> Iterator[tuple[str, Unit | None]]:
     """Only for speed: each name within the few places before it."""
     recent: list[Unit] = []
+    heading = None
     for place in document.places:
         first = lookup(place.name, document.publisher)
+        yield place.name, heading or document.publisher
+        if place.is_heading:
+            heading = first.unit if first.status == Status.RESOLVED else lookup(place.name, heading).unit
+        if place.is_listed:
+            continue
         if first.unit is None or first.unit.level > Level.CITY or first.status != Status.RESOLVED:
             yield from ((place.name, within) for within in recent)
         if hub := _HUB.fullmatch(place.name):
@@ -127,7 +149,7 @@ class _Reader:
     """Goes through one report, keeping track of the heading and of where the case is."""
 
     def __init__(self, document: Document, lookup: Lookup) -> None:
-        self.text, self.publisher, self.places = document
+        self.text, self.publisher, self.places = document.text, document.publisher, document.places
         self.lookup = lookup
         self.heading: Unit | None = None
         self.home: Unit | None = None  # in the publisher's area
@@ -166,9 +188,9 @@ class _Reader:
         if len(place.name) == 1:
             unit = abbreviated(place.name, self.publisher)
             return Placement(unit, None, Status.RESOLVED, basis=Basis.TEXT) if unit else unplaced(place.name)
-        if (hub := _HUB.fullmatch(place.name)) and hub[1] in _AIRPORTS and ("机场" in place.name or hub[1] == "虹桥"):
-            city = _AIRPORTS[hub[1]]
-            return self.lookup(city + place.name)._replace(status=Status.RESOLVED, candidates=(), detail=place.name)
+        if (airport := _AIRPORT.match(place.name)) and (city := _AIRPORTS[airport[2]]).startswith(airport[1][:2]):
+            unit = self.lookup(f"{city}{airport[2]}国际机场").unit
+            return Placement(unit and _area(unit), place.name[airport.start(2) :], Status.RESOLVED, basis=Basis.TEXT)
         found = self._read_name(place)
         if place.is_listed and self.heading and not _agrees_or_overrules(found.unit, self.heading, place.name):
             return Placement(self.heading, place.name, Status.RESOLVED, basis=Basis.HEADING)
@@ -181,6 +203,8 @@ class _Reader:
         return self._narrowed(place, found)
 
     def _read_name(self, place: Place) -> Placement:
+        if place.is_listed and self.heading:
+            return self.lookup(place.name, self.heading)
         first = self.lookup(place.name, self.publisher)
         settled = first.status == Status.RESOLVED
         if first.status == Status.ABROAD or (
@@ -297,8 +321,9 @@ class _Reader:
                 owner = next((u for u in unit.chain if u.level >= Level.DISTRICT and u.name.endswith(suffix)), None)
                 if owner and (unit is away or self._is_local(owner)):
                     return owner
+        homes = [p.placement.unit for p in self.earlier if p.is_native]
         base = next(
-            (unit for unit in (away, self.publisher, self.heading, self.here) if unit and not unit.abroad), None
+            (unit for unit in (away, self.publisher, self.heading, self.here, *homes) if unit and not unit.abroad), None
         )
         return base and (capital_of(base.chain[0]) if suffix == "省" else city_of(base) or base)
 

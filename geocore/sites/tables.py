@@ -1,10 +1,12 @@
 """Counts. The map, the page and every export count with these functions, so their totals agree."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from geocore.places.resolution import Status
@@ -14,6 +16,8 @@ from geocore.sites.shapes import Role
 
 UNKNOWN = "Unknown"
 SITE_ROLES = (Role.RESIDENCE, Role.VISIT, Role.TRANSIT, Role.CARE)
+
+_ZONE = re.compile(".*(?<![小社校院A-Z期])区|汉口")
 
 
 class Count(NamedTuple):
@@ -104,9 +108,9 @@ def _division_names(areas: tuple[str, ...]) -> dict[str, str]:
 
 
 def site_table(mentions: pd.DataFrame, limit: int | None = None) -> list[dict[str, Any]]:
-    """A row a site, those with the most cases first. A division with no place in it is its "Unknown" site."""
+    """A row a site, those with the most cases first. Last come the divisions with no place named, as "Unknown"."""
     counts = tally(mentions, ["site_id"])
-    ranked = sorted(counts, key=lambda site: -counts[site].cases)[:limit]
+    ranked = sorted(counts, key=lambda site: (-counts[site].sites, -counts[site].cases))[:limit]
     chosen = mentions if limit is None else mentions[mentions["site_id"].isin(ranked)]
     seen: dict[str, tuple[set[str], set[str], dict[str, None]]] = {site: (set(), set(), {}) for site in ranked}
     for site, role, first, last, case in zip(
@@ -176,5 +180,9 @@ def shared_vehicles(cases: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def shared_sites(mentions: pd.DataFrame, limit: int | None = None) -> list[dict[str, Any]]:
-    named = mentions[mentions["is_named"] & mentions["case"].notna()]
-    return [row for row in site_table(named, limit) if row["cases"] > 1]
+    """A whole town or zone is no meeting place, and nor is a name whose city is not known."""
+    is_venue = [bool(detail) and not _ZONE.fullmatch(detail) for detail in mentions["masked_detail"]]
+    venues = mentions[
+        mentions["is_named"] & mentions["case"].notna() & (mentions["area0"] != "") & np.array(is_venue, bool)
+    ]
+    return [row for row in site_table(venues, limit) if row["cases"] > 1]

@@ -87,7 +87,7 @@ def is_agency(name: str) -> bool:
 
 
 def _length(name: str) -> int:
-    if after := _AFTER_ANY_NAME.search(name):
+    if after := _AFTER_ANY_NAME.search(name, max(0, len(name) - 20)):
         name = name[: after.start()]
     for ending in _ENDING.finditer(name, 2):
         rest = _AFTER_A_SITE.match(name, ending.end())

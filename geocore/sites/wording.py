@@ -30,6 +30,8 @@ RELATIVE = (
     "|[男女]友"
 )
 
+ASIDE = re.compile(r"[（(][^（()）\n]{0,60}[）)]")
+
 _BREAK = re.compile(r"[，,。；;！!？?\n]")
 _DIGITS = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 

@@ -36,6 +36,7 @@ def division(row):
         ("哈尔滨市", "女，30岁，现住保健路。", "保健路", "黑龙江省/哈尔滨市"),
         ("深圳市", "1月18日到达武汉，19日在同济医院就诊，22日返回深圳。", "同济医院", "湖北省/武汉市"),
         ("深圳市", "1月18日到达武汉，22日返回深圳，23日到益田假日广场购物。", "益田假日广场", "广东省/深圳市"),
+        ("", "现住南山区。2月1日到鹤岗市人民医院就诊。", "南山区", "黑龙江省/鹤岗市/南山区"),
         ("大庆市", "2月1日到龙南医院就诊。", "龙南医院", "黑龙江省/大庆市"),
     ],
 )
@@ -107,6 +108,11 @@ def test_dates_carry_along_and_into_january(read, given):
     assert found["长沙"]["until"] == "2020-01-04"
 
 
+@pytest.mark.parametrize("left", ["2019年3月", "2019年2月5日"])
+def test_an_old_departure_does_not_date_the_return(read, left):
+    assert read(f"{left}赴英国留学，3月13日抵达广州。", year=2020)["广州"]["date"] == "2020-03-13"
+
+
 def test_no_year_is_invented(read):
     assert [row["date"] for row in read(TRIP).values()] == ["--12-28", "--12-29", "--12-30", "--01-02", None]
 
@@ -154,6 +160,15 @@ def test_a_case_has_its_kind_dates_and_journeys(ledger_of):
         ["深圳市境外输入病例1", "imported", None, "2020-03-03", [("CZ304", "2020-03-01")]],
         ["深圳市病例3", "suspected", None, None, []],
     ]
+
+
+def test_on_a_page_each_person_introduced_is_a_case(ledger_of):
+    text = "新增2例。\n张某，男，40岁，现住南山区。\n1月20日到福田区，发病时间1月22日。\n"
+    text += "李某，女，38岁，与丈夫（1月22日确诊）同住罗湖区，1月25日确诊。"
+    ledger = ledger_of(Report("p", text, form=Form.PAGE, publisher="深圳市"))
+    assert list(ledger.mentions["case"]) == ["p", "p", "p (2)"]
+    assert list(ledger.cases["diagnosed"]) == [None, "--01-25"]
+    assert list(ledger.cases["onset"]) == ["--01-22", None]
 
 
 def test_a_numbered_case_is_one_under_one_publisher_unless_it_is_someone_else(ledger_of):

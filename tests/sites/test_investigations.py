@@ -48,6 +48,12 @@ def test_a_fix_is_saved_holds_for_later_reports_and_can_be_undone(tmp_path, data
     assert list_investigations(again.workspace) == []
 
 
+def test_fixing_one_wording_of_a_division_leaves_the_others(investigation):
+    add(investigation, "1月2日到浙江萧县。", "1月3日到浙江。")
+    investigation.add_fix(review.division_fix(mentions(investigation, "萧县"), "安徽省萧县"))
+    assert list(mentions(investigation, "浙江")["province"]) == ["安徽省", "浙江省"]
+
+
 def test_a_role_for_the_whole_site_and_a_date_for_one_clause(investigation):
     shop = mentions(investigation, "惠邻")
     investigation.add_fix(review.site_fix(shop, Change.ROLE, "transit"))

@@ -33,7 +33,7 @@ def site_ids(ledger_of, *texts, **fields):
         ["深圳市第三人民医院", "市三院", "市第三人民医院", "深圳市第三人民医院发热门诊"],
         ["南山区听涛花园", "听涛花园小区", "深圳市南山区粤海街道听涛花园"],
         ["深圳北站", "深圳北高铁站"],
-        ["香港大学深圳医院", "香港大学深圳医院"],
+        ["北京首都国际机场", "首都机场", "北京首都机场"],
     ],
 )
 def test_spellings_of_one_site_share_an_id(ledger_of, names):
@@ -50,6 +50,11 @@ def test_a_hospitals_short_name_joins_its_full_one(ledger_of):
 def test_namesakes_never_merge(ledger_of):
     places = ["深圳市万达广场", "广州市万达广场", "南山区人民医院", "宝安区人民医院", "深圳市人民医院"]
     assert len(set(site_ids(ledger_of, *(f"2月1日到{place}。" for place in places), publisher="深圳市"))) == 5
+
+
+def test_some_estate_is_no_shared_site(ledger_of):
+    mentions = ledger_of("现住南山区某小区。", "现住南山区某小区。", publisher="深圳市").mentions
+    assert (total(mentions).sites, total(mentions).cases, shared_sites(mentions)) == (0, 2, [])
 
 
 def test_an_id_does_not_depend_on_the_other_reports(ledger_of):

@@ -83,5 +83,6 @@ def _choose() -> Investigation | None:
         t("Investigation", "调查"), names, format_func=names.__getitem__, key="sites_investigation"
     )
     st.query_params["investigation"] = chosen
-    st.caption(literal(names[chosen]))
+    if chosen in saved:
+        st.caption(literal(names[chosen]))
     return saved.get(chosen)

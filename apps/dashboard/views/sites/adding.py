@@ -49,9 +49,9 @@ def show(investigation: Investigation | None) -> None:
     chosen = [(source, *_columns(source, f"{turn}_{number}")) for number, source in enumerate(sources)]
     st.caption(t("For reports that do not say so themselves:", "通报未写明时使用："))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        publisher = st.text_input(t("Publisher's place", "发布地"), placeholder="深圳市")
+        publisher = st.text_input(t("Publisher's place", "发布地"), placeholder=t("such as 深圳市", "如：深圳市"))
         published = st.date_input(t("Date of the report", "通报日期"), None, "2000-01-01", format="YYYY-MM-DD")
-        year = st.number_input(t("Or its year", "或年份"), 1900, 2200, None, placeholder="2020")
+        year = st.number_input(t("Or its year", "或年份"), 1900, 2200, None)
         depth = st.number_input(t("Links to follow on the same site", "站内链接抓取层数"), 0, 3, 0)
     if not st.button(t("Read the reports", "读取通报"), type="primary"):
         return

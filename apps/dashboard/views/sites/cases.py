@@ -38,7 +38,7 @@ def show(desk: Desk) -> None:
         on_select="rerun",
         selection_mode="single-cell",
         key=desk.key(f"cases_{search}"),
-        height=min(38 + 35 * max(len(rows), 1), 250),
+        height=250,
     ):
         _route(desk, rows[row]["case"])
 

@@ -109,22 +109,26 @@ def show_problems(problems: Sequence[str]) -> None:
     st.warning("  \n".join([t("Not read:", "未能读取："), *map(literal, problems[:20]), *more]))
 
 
-def show_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], **options: Any) -> list[int]:
+def show_table(
+    rows: Sequence[Mapping[str, Any]], columns: Sequence[str], most: int = MOST_ROWS, **options: Any
+) -> list[int]:
     """Returns the numbers of the rows that are selected, where `on_select` is among the options."""
-    shown = pd.DataFrame(
-        [[translated(name, row[name]) for name in columns] for row in rows[:MOST_ROWS]],
-        columns=list(columns),
-        dtype=object,
-    )
-    for name in shown:
-        is_count = len(shown) and all(isinstance(cell, int) for cell in shown[name])
-        shown[name] = shown[name].astype(int) if is_count else shown[name].fillna("").astype(str)
-    event = st.dataframe(shown, hide_index=True, column_config=column_titles(), **options)
-    if len(rows) > MOST_ROWS:
+    shown = pd.DataFrame({name: _column(name, [row[name] for row in rows[:most]]) for name in columns})
+    height = min(options.pop("height", 320), 38 + 35 * max(len(rows), 1))
+    event = st.dataframe(shown, hide_index=True, column_config=column_titles(), height=height, **options)
+    if len(rows) > most:
         st.caption(
             t(
-                f"The first {MOST_ROWS:,} rows. The exports have them all.",
-                f"仅显示前 {MOST_ROWS:,} 行，完整数据请导出。",
+                f"The first {most:,} rows. The exports have them all.",
+                f"仅显示前 {most:,} 行，完整数据请导出。",
             )
         )
     return [row for row, _ in event.selection.cells if row < len(shown)] if "on_select" in options else []
+
+
+def _column(name: str, cells: list[Any]) -> list[Any]:
+    """Numbers, so that they sort as numbers, or else text."""
+    if all(isinstance(cell, int) for cell in cells):
+        return cells
+    words = {cell: "" if cell is None else str(translated(name, cell)) for cell in set(cells)}
+    return [words[cell] for cell in cells]

@@ -19,14 +19,16 @@ from geocore.sites.shapes import Role
 from geocore.sites.tables import Filters
 
 
-def show(desk: Desk, site_id: str) -> None:
+def show(desk: Desk, site_id: str, spelling: str | None = None) -> None:
+    """Of a bare division, only the mentions with this spelling, if one is given."""
     site = desk.mentions[desk.mentions["site_id"] == site_id]
+    site = site[site["spelling"] == spelling] if spelling and not site["is_named"].any() else site
     first = site.iloc[0]
     area = next(filter(None, first[AREAS[::-1]]), None)
     with st.container(border=True):
         st.markdown(f"**{literal(first['site'])}** · {unit_of(area).path if area else t('No division', '无法定位')}")
         rows = site.head(MOST_ROWS + 1).to_dict("records")
-        show_table(rows, [desk.clause, "role", "date", "case", "basis", "report"], height=min(38 + 35 * len(rows), 250))
+        show_table(rows, [desk.clause, "role", "date", "case", "basis", "report"], height=250)
         editors = {
             t("Division", "区划"): _division,
             t("Role", "类型"): _role,

@@ -17,6 +17,8 @@ from geocore.sites.tables import SITE_ROLES, Filters, division_table, in_order, 
 
 
 def show(desk: Desk) -> None:
+    with st.container():
+        _ask_for_year(desk)
     filters, measure, tiles = _filters(desk)
     chosen = select(desk.mentions, filters)
     left, right = st.columns([3, 2])
@@ -32,7 +34,7 @@ def show(desk: Desk) -> None:
             st.metric(t("Named sites", "具名场所"), str(count.sites))
         depth = len(unit_of(filters.area).chain) if filters.area else 0
         *rows, _ = division_table(chosen)
-        show_table(rows, [*("province", "city", "district")[min(depth, 1) :], "cases", "sites"], height=410)
+        show_table(rows, [*("province", "city", "district")[min(depth, 1) :], "cases", "sites"], len(rows), height=410)
         st.caption(
             t(
                 "A case with sites in two districts is in both rows, and once in the total.",
@@ -48,7 +50,6 @@ def show(desk: Desk) -> None:
         )
     else:
         _sites(desk, chosen, filters)
-    _ask_for_year(desk)
 
 
 def _filters(desk: Desk) -> tuple[Filters, str | None, bool]:
@@ -74,7 +75,7 @@ def _filters(desk: Desk) -> tuple[Filters, str | None, bool]:
                 t("Sources", "来源"), desk.sources, placeholder=t("All", "全部"), key=desk.key("sources")
             )
             measures = {
-                None: t("Cases, unless unknown", "病例数（不详时用场所数）"),
+                None: t("Cases, or sites where many are unknown", "病例数（多为不详时用场所数）"),
                 "cases": t("Cases", "病例数"),
                 "sites": t("Sites", "场所数"),
             }
@@ -134,7 +135,7 @@ def _ask_for_year(desk: Desk) -> None:
         "yearless", lambda: sum(day.startswith("--") for day in sites_only(desk.mentions)["date"].dropna())
     )
     if yearless:
-        with st.form("sites_year"), st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.form("sites_year", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             label = t(
                 f"{yearless:,} dates have no year, so the slider leaves them out. Year of the undated reports:",
                 f"{yearless:,} 个日期没有年份，无法按日期筛选。无日期通报的年份：",

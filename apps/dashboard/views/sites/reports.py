@@ -59,7 +59,7 @@ def _news(desk: Desk) -> None:
         show_table(
             rows,
             ["site", "province", "city", "district", "cases", "first_date", "roles"],
-            height=min(38 + 35 * len(rows), 250),
+            height=250,
         )
 
 
@@ -87,7 +87,6 @@ def _reports(desk: Desk) -> None:
         on_select="rerun",
         selection_mode="single-cell",
         key=key,
-        height=min(38 + 35 * max(len(rows), 1), 320),
     ):
         saved = counted[positions[row]]
         with st.container(border=True, height=220 if len(saved.report.text) > 600 else "content"):

@@ -24,7 +24,7 @@ def show(desk: Desk) -> None:
         listed = desk.mentions[[search in words for words in desk.mentions[desk.clause]]].assign(doubt=None)
     else:
         listed = doubtful
-    rows = listed.drop_duplicates("site_id").head(MOST_ROWS + 1).to_dict("records")
+    rows = listed.drop_duplicates("spelling").head(MOST_ROWS + 1).to_dict("records")
     if rows:
         st.caption(t("Click a site to fix it.", "点击场所进行修正。"))
         columns = ["site", "role" if search else "doubt", "city", "district", desk.clause]
@@ -35,9 +35,8 @@ def show(desk: Desk) -> None:
             on_select="rerun",
             selection_mode="single-cell",
             key=key,
-            height=min(38 + 35 * len(rows), 320),
         ):
-            editing.show(desk, rows[row]["site_id"])
+            editing.show(desk, rows[row]["site_id"], rows[row]["spelling"])
     else:
         st.info(
             t("No clause has these words.", "没有包含这些文字的记录。")

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import unicodedata
 from enum import StrEnum
 
 
@@ -9,6 +10,15 @@ class Datum(StrEnum):
     WGS84 = "wgs84"  # GPS, Tianditu, OpenStreetMap
     GCJ02 = "gcj02"  # Amap, Tencent
     BD09 = "bd09"  # Baidu
+
+
+def read_lon_lat(lon: object, lat: object) -> tuple[float, float] | None:
+    """Two cells as numbers. None unless they lie within China's extent, which swapped columns never do."""
+    try:
+        x, y = (float(unicodedata.normalize("NFKC", str(cell)).replace(",", ".")) for cell in (lon, lat))
+    except ValueError:
+        return None
+    return (x, y) if 73 <= x <= 136 and 3 <= y <= 54 else None
 
 
 def to_wgs84(lon: float, lat: float, datum: Datum) -> tuple[float, float]:

@@ -153,6 +153,8 @@ class Intake:
         cells = {fold(column): str(cell).strip() for column, cell in record.extra.items() if cell is not None}
         about = {key: next(filter(None, map(cells.get, names)), "") for key, names in _COLUMNS.items()}
         published = whole_date(about["published"])
+        if not record.text.strip():
+            self.problems.append(f"{record.origin}: there is no text in this row.")
         if about["published"] and not published:
             self.problems.append(
                 f"{record.origin}: {about['published']!r:.40} is not a date such as 2020-01-28, so the report has none."

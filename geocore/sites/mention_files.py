@@ -7,6 +7,8 @@ import pandas as pd
 
 from geocore.errors import InputError
 from geocore.formats import Source, jsonl, table
+from geocore.formats.columns import fold
+from geocore.places.coordinates import read_lon_lat
 from geocore.places.gazetteer import load_gazetteer
 from geocore.places.resolver import load_resolver
 from geocore.sites.dates import whole_date
@@ -16,29 +18,16 @@ from geocore.sites.shapes import Role
 
 _NEEDED = ("mention", "role", "province")
 _COLUMNS = [
-    "report",
-    "case",
-    "role",
-    "status",
-    "date",
-    "until",
-    "day",
-    "site_id",
-    "site",
-    "is_named",
-    "precision",
-    "lon",
-    "lat",
-    "clause",
-    "masked_clause",
-    *AREAS,
+    *("report", "case", "role", "status", "date", "until", "day", "site_id", "site", "is_named", "precision"),
+    *("lon", "lat", "clause", "masked_clause", *AREAS),
 ]
 
 
 def read_mentions(source: Source) -> pd.DataFrame:
     if source.extension in table.EXTENSIONS:
         read = table.read_table(source, ["mention"])
-        rows = list(zip(map(source.at, read.lines), read.rows, strict=True))
+        named = ({fold(name).replace(" ", "_"): cell for name, cell in row.items()} for row in read.rows)
+        rows = list(zip(map(source.at, read.lines), named, strict=True))
     else:
         rows = list(jsonl.read_rows(source))
     # The names decide, not the code: they are what a person corrects.
@@ -65,12 +54,9 @@ def _mention(row: Mapping[str, Any], origin: str, place: str) -> dict[str, Any]:
     if cells["role"] not in tuple(Role):
         raise InputError(f"{origin}: {cells['role']!r} is not a role. Write one of {', '.join(Role)}.")
     if cells["precision"] == POINT:
-        try:
-            cells["lon"], cells["lat"] = (float(cells[name].replace(",", ".")) for name in ("lon", "lat"))
-        except (ValueError, AttributeError):
-            cells["lon"] = cells["lat"] = 0
-        if not (73 <= cells["lon"] <= 136 and 3 <= cells["lat"] <= 54):
+        if not (position := read_lon_lat(cells["lon"], cells["lat"])):
             raise InputError(f"{origin}: a point needs a lon and a lat in China. Give them, or change its precision.")
+        cells["lon"], cells["lat"] = position
     for name in ("date", "until", "day"):
         if cells[name] and not cells[name].startswith("--"):
             cells[name] = whole_date(cells[name]) or _not_a_date(cells[name], origin)

@@ -10,7 +10,7 @@ from geocore.formats import Source
 from geocore.formats.columns import fold
 from geocore.formats.table import read_table
 from geocore.places.boundaries import load_boundaries
-from geocore.places.coordinates import Datum, to_wgs84
+from geocore.places.coordinates import Datum, read_lon_lat, to_wgs84
 from geocore.places.gazetteer import Unit
 from geocore.places.naming import Level
 from geocore.places.resolver import load_resolver
@@ -45,17 +45,15 @@ def read_points(source: Source, datum: Datum) -> tuple[list[Point], list[str]]:
     points, problems = [], []
     for line, row in zip(table.lines, table.rows, strict=True):
         name, *written = (str(row[column]).strip() for column in columns)
-        try:
-            lon, lat = (float(number.replace(",", ".")) for number in written)
-        except ValueError:
-            lon = lat = 0
-        if name and 73 <= lon <= 136 and 3 <= lat <= 54:
-            points.append(Point(name, *to_wgs84(lon, lat, datum)))
+        if name and (position := read_lon_lat(*written)):
+            points.append(Point(name, *to_wgs84(*position, datum)))
         else:
             problems.append(
                 f"{source.at(line)}: {name} ({', '.join(written)}) "
                 "is not a name with a longitude and latitude in China, so it is left out."
             )
+    if not points:
+        raise InputError(f"{source.name}: no row has a name with a longitude and latitude in China. Check the columns.")
     return points, problems
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-FINDINGS_FORMAT = 1  # raise it when these fields change: saved reports are then read again
+# Raise it when these fields or the gazetteer's codes change: saved reports are then read again.
+FINDINGS_FORMAT = 1
 
 
 class Form(StrEnum):

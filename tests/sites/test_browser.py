@@ -8,6 +8,7 @@ from benchmarks.sites_page import dashboard, settle
 from geocore.sites.maps import Look, whole_map
 from geocore.sites.points import Point
 from geocore.workspace import Workspace
+from geocore.workspace.investigations import list_investigations
 
 MARKUP = "<img src=x onerror=alert(1)></script>{{7*7}}"
 REPORTS = [
@@ -73,8 +74,8 @@ def click(page, name, role="button"):
     settle(page)
 
 
-def click_first_row(page):
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 52})
+def click_first_row(page, table=0):
+    page.get_by_test_id("stDataFrame").nth(table).click(position={"x": 60, "y": 52})
     settle(page)
 
 
@@ -124,6 +125,12 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
         upload(page, tmp_path / "tuesday.csv", ["4,深圳市,女，44岁，现住枫林花园。"])
         click(page, "Read the reports")
         expect(atlas.locator("#total")).to_have_text("Total: Cases 4 · Sites 1")
+        click_first_row(page, table=1)
+        page.get_by_text("Point", exact=True).last.click()
+        placing = page.frame_locator("iframe[title=Map] >> nth=1")
+        placing.locator(".label").wait_for()
+        placing.locator(".label").click(force=True)  # it is at a point inside the district
+        expect(page.get_by_text("Saved.")).to_be_visible()
         for view, sign in [("Cases", "Sites that cases share"), ("Reports", "What is new"), ("Export", "审图号")]:
             click(page, view, "radio")
             expect(page.get_by_text(sign)).to_be_visible()
@@ -133,11 +140,12 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
     header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx")["Mentions"].values
     homes = [dict(zip(header, row, strict=True)) for row in rows if "枫林花园" in row]
     assert [(home["report"], home["district"]) for home in homes] == [("1", "南山区"), ("4", "南山区")]
+    assert {home["precision"] for home in homes} == {"point"}
     assert "502室" not in str(rows)
 
 
 def test_doubtful_reports_reach_label_studio_masked(page, stack):
-    page.goto(f"{stack.dashboard}/sites")
+    page.goto(f"{stack.dashboard}/sites?investigation=new")
     page.get_by_label("Or paste text or links").fill("患者王小明，男，46岁，电话13800001111，现住朝阳区。")
     page.get_by_label("Or paste text or links").press("Control+Enter")
     settle(page)
@@ -147,5 +155,6 @@ def test_doubtful_reports_reach_label_studio_masked(page, stack):
     expect(page.get_by_text("Sent to the outbreak project: 1")).to_be_visible()
     project = stack.status()["projects"]["outbreak"]["id"]
     (task,) = [task for task in stack.tasks(project) if "report" in task["data"]]
+    list_investigations(Workspace(stack.workspace))[0].delete()
     stack.api("DELETE", f"/tasks/{task['id']}/")
     assert task["data"]["text"] == "患者***，男，46岁，电话***********，现住朝阳区。"

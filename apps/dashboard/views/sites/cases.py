@@ -4,7 +4,7 @@ import streamlit as st
 
 from apps.dashboard.language import t
 from apps.dashboard.views.sites import editing
-from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, show_table
+from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, pick_row, show_table
 from apps.dashboard.views.sites.frame import show_map
 from geocore.sites.exports import case_rows
 from geocore.sites.maps import route_map
@@ -32,14 +32,7 @@ def show(desk: Desk) -> None:
     ]
     st.caption(t("Click a case to see its route.", "点击病例查看行动轨迹。"))
     columns = ["case", "publisher", "kind", "onset", "diagnosed", "vehicles"]
-    for row in show_table(
-        rows,
-        columns,
-        on_select="rerun",
-        selection_mode="single-cell",
-        key=desk.key(f"cases_{search}"),
-        height=250,
-    ):
+    for row in pick_row(rows, columns, desk.key(f"cases_{search}_{desk.investigation.revision}"), height=250):
         _route(desk, rows[row]["case"])
 
     st.subheader(t("Sites that cases share", "病例的共同场所"))
@@ -52,13 +45,7 @@ def show(desk: Desk) -> None:
     )
     if shared:
         columns = ["site", "city", "district", "cases", "roles", "first_date", "last_date", "case_ids"]
-        for row in show_table(
-            shared,
-            columns,
-            on_select="rerun",
-            selection_mode="single-cell",
-            key=desk.key(f"shared_{desk.investigation.revision}"),
-        ):
+        for row in pick_row(shared, columns, desk.key(f"shared_{desk.investigation.revision}")):
             editing.show(desk, shared[row]["site_id"])
     st.subheader(t("Trains and flights that cases share", "病例的共同车次与航班"))
     if vehicles := desk.remembered("vehicles", lambda: shared_vehicles(cases)):

@@ -109,10 +109,7 @@ def show_problems(problems: Sequence[str]) -> None:
     st.warning("  \n".join([t("Not read:", "未能读取："), *map(literal, problems[:20]), *more]))
 
 
-def show_table(
-    rows: Sequence[Mapping[str, Any]], columns: Sequence[str], most: int = MOST_ROWS, **options: Any
-) -> list[int]:
-    """Returns the numbers of the rows that are selected, where `on_select` is among the options."""
+def show_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], most: int = MOST_ROWS, **options: Any) -> Any:
     shown = pd.DataFrame({name: _column(name, [row[name] for row in rows[:most]]) for name in columns})
     height = min(options.pop("height", 320), 38 + 35 * max(len(rows), 1))
     event = st.dataframe(shown, hide_index=True, column_config=column_titles(), height=height, **options)
@@ -123,7 +120,13 @@ def show_table(
                 f"仅显示前 {most:,} 行，完整数据请导出。",
             )
         )
-    return [row for row, _ in event.selection.cells if row < len(shown)] if "on_select" in options else []
+    return event
+
+
+def pick_row(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], key: str, height: int = 320) -> list[int]:
+    """A table to click in. Returns the number of the chosen row, if there is one. `key` must change with the rows."""
+    event = show_table(rows, columns, height=height, key=key, on_select="rerun", selection_mode="single-cell")
+    return [row for row, _ in event.selection.cells if row < len(rows)]
 
 
 def _column(name: str, cells: list[Any]) -> list[Any]:

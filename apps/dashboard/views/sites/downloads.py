@@ -11,6 +11,12 @@ from geocore.sites.shapes import Sheet
 
 
 def show(desk: Desk) -> None:
+    st.write(
+        t(
+            "The whole investigation, with its fixes and without the map's filters.",
+            "导出整个调查：包含已做的修正，不受地图筛选影响。",
+        )
+    )
     if desk.masked:
         st.caption(
             t(

@@ -7,7 +7,7 @@ import streamlit as st
 
 from apps.dashboard.language import literal, t
 from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, show_table
-from apps.dashboard.views.sites.frame import show_map
+from apps.dashboard.views.sites.frame import ask_for_tiles, show_map
 from apps.dashboard.views.sites.words import translated
 from geocore.places.coordinates import Datum, to_wgs84
 from geocore.sites import review
@@ -138,11 +138,10 @@ def _point(desk: Desk, site: pd.DataFrame, area: str | None) -> None:
         ):
             desk.save(lambda: review.point_fix(site, *to_wgs84(lon, lat, datum)))
     if area:
-        tiles = st.toggle(t("Or click on OpenStreetMap (online)", "或在 OpenStreetMap 上点选（需联网）"))
-        if tiles:
-            page = area_map(site, Filters(area=area), desk.look(tiles=True), placing=True)
-            if point := show_map(page, desk.key("placing"), 420).get("point"):
-                desk.save(lambda: review.point_fix(site, *point))
+        st.caption(t("Or click the site on the map.", "或在地图上点选该场所。"))
+        page = area_map(site, Filters(area=area), desk.look(ask_for_tiles("placing")), placing=True)
+        if point := show_map(page, desk.key("placing"), 420).get("point"):
+            desk.save(lambda: review.point_fix(site, *point))
 
 
 def choose_datum() -> Datum | None:

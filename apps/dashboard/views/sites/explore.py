@@ -5,8 +5,8 @@ import streamlit as st
 
 from apps.dashboard.language import t
 from apps.dashboard.views.sites import editing
-from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, show_table
-from apps.dashboard.views.sites.frame import show_map
+from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, pick_row, show_table
+from apps.dashboard.views.sites.frame import ask_for_tiles, show_map
 from apps.dashboard.views.sites.words import translated
 from geocore.places.gazetteer import load_gazetteer
 from geocore.sites.divisions import parts_of, unit_of
@@ -82,9 +82,7 @@ def _filters(desk: Desk) -> tuple[Filters, str | None, bool]:
             measure = st.radio(
                 t("Shade by", "着色依据"), measures, format_func=measures.__getitem__, key=desk.key("measure")
             )
-            tiles = st.toggle(
-                t("OpenStreetMap underneath (online)", "叠加 OpenStreetMap 底图（需联网）"), key="sites_tiles"
-            )
+            tiles = ask_for_tiles("map")
     period = None
     if len(days) > 1:
         meaning = t(
@@ -126,7 +124,7 @@ def _sites(desk: Desk, chosen: pd.DataFrame, filters: Filters) -> None:
     rows = site_table(chosen, MOST_ROWS + 1)
     columns = ["site", "province", "city", "district", "cases", "first_date", "last_date", "roles", "precision"]
     key = desk.key(f"sites_{filters}_{desk.investigation.revision}")
-    for row in show_table(rows, columns, on_select="rerun", selection_mode="single-cell", key=key):
+    for row in pick_row(rows, columns, key):
         editing.show(desk, rows[row]["site_id"])
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from apps.dashboard.language import t
+
 # The sandbox gives the map no origin, so it can reach neither the dashboard nor its cookies.
 _SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -25,3 +27,9 @@ def show_map(page: str, key: str, height: int = 560) -> dict[str, Any]:
     """The click that caused this run, if one did: {"area": code} or {"point": [lon, lat]}."""
     component = st.components.v2.component("site_map", html=_FRAME, js=_SCRIPT)
     return component(key=key, data={"page": page, "height": height}, on_click_change=lambda: None).click or {}
+
+
+def ask_for_tiles(where: str) -> bool:
+    return st.toggle(
+        t("OpenStreetMap underneath (online)", "叠加 OpenStreetMap 底图（需联网）"), key=f"sites_tiles_{where}"
+    )

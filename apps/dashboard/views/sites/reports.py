@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 import streamlit as st
 
 from apps.dashboard.language import literal, t
-from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, notify, show_table
+from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, notify, pick_row, show_table
 from apps.dashboard.views.sites.editing import choose_datum
 from geocore.formats import Source
 from geocore.formats.table import EXTENSIONS
@@ -81,13 +81,7 @@ def _reports(desk: Desk) -> None:
     rows = table.iloc[positions[: MOST_ROWS + 1]].to_dict("records")
     key = desk.key(f"reports_{search}_{only_reposts}_{desk.investigation.revision}")
     columns = ["report", "title", "published", "publisher", "cases", "mentions", "merged_into", "source"]
-    for row in show_table(
-        rows,
-        columns,
-        on_select="rerun",
-        selection_mode="single-cell",
-        key=key,
-    ):
+    for row in pick_row(rows, columns, key):
         saved = counted[positions[row]]
         with st.container(border=True, height=220 if len(saved.report.text) > 600 else "content"):
             st.text(saved.findings.masked_text if desk.masked else saved.report.text)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from apps.dashboard.language import literal, t
 from apps.dashboard.views.sites import editing
-from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, show_table
+from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, pick_row
 from apps.dashboard.views.sites.words import translated
 from geocore.records import Record
 from geocore.sites.divisions import unit_of
@@ -29,13 +29,7 @@ def show(desk: Desk) -> None:
         st.caption(t("Click a site to fix it.", "点击场所进行修正。"))
         columns = ["site", "role" if search else "doubt", "city", "district", desk.clause]
         key = desk.key(f"review_{search}_{desk.investigation.revision}")
-        for row in show_table(
-            rows,
-            columns,
-            on_select="rerun",
-            selection_mode="single-cell",
-            key=key,
-        ):
+        for row in pick_row(rows, columns, key):
             editing.show(desk, rows[row]["site_id"], rows[row]["spelling"])
     else:
         st.info(

@@ -118,6 +118,19 @@ def dates(corpora: Path) -> Iterator[str]:
         yield f"dates of {kind}: {shares}, of {count.total()}"
 
 
+def guangdong(corpora: Path) -> Iterator[str]:
+    """The paper's last table, by city: the narratives that each published, its resident cases, and its named sites."""
+    path = corpora / "outbreak" / "narratives.csv"
+    published = Counter(record.extra["city"] for record in read_records(path, NARRATIVE_COLUMNS))
+    residents, named = defaultdict(set), defaultdict(set)
+    for row in geoanno("sites", path, *NARRATIVE_OPTIONS):
+        if row["province"] == "广东省":
+            residents[row["city"]].update([row["case"]] if row["role"] == "residence" else [])
+            named[row["city"]].update([row["site_id"]] if row["is_named"] else [])
+    for city in sorted(residents, key=lambda city: -len(residents[city])):
+        yield f"{city}: {published[city]} narratives, {len(residents[city])} residents, {len(named[city])} sites"
+
+
 def timed(*arguments: object) -> tuple[float, float]:
     """Seconds from the command's start, and its peak memory in MB."""
     started, peak = time.perf_counter(), 0
@@ -163,6 +176,7 @@ PARTS = {
     "sites": sites,
     "shanghai": shanghai,
     "dates": dates,
+    "guangdong": guangdong,
     "speed": speed,
     "speed10": lambda corpora: speed(corpora, 10),
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from apps.cli.options import Columns, WorkspaceFolder, say
+from apps.cli.options import Columns, say
 from geocore.errors import InputError
 from geocore.places.coordinates import Datum
 from geocore.sites.shapes import Sheet
@@ -66,10 +66,10 @@ def sites(
     resume: Annotated[
         Path | None, typer.Option(help="Keep fetched pages in this folder, and do not fetch them again.")
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(help="A model's name or folder. Default: the workspace's outbreak model.")
+    model: Annotated[str | None, typer.Option(help="A model's name or folder. Default: outbreak.")] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(envvar="GEOANNO_WORKSPACE", help="Use this workspace's retrained outbreak model.")
     ] = None,
-    workspace: WorkspaceFolder = None,
     unmasked: Unmasked = False,
     language: MapLanguage = Language.EN,
     output: Result = None,

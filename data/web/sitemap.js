@@ -293,13 +293,14 @@ function showSites(map) {
       { color: PIN, weight: 2, dashArray: "4 6", interactive: false },
     );
     line.addTo(drawing);
-    for (const same of Map.groupBy(stops, (stop) => String(stop.at)).values()) {
+    const places = [...Map.groupBy(stops, (stop) => String(stop.at)).values()];
+    for (const [index, same] of places.entries()) {
       const style = same[0].exact ? { radius: 6, fillOpacity: 1 } : { radius: 16, dashArray: "3 4", fillOpacity: 0.1 };
       L.circleMarker(same[0].at, { color: PIN, weight: 2, ...style })
         .bindTooltip(element("span", {}, `${same.map((stop) => stop.number).join(", ")} ${same[0].site}`), {
           permanent: true,
-          direction: "top",
-          offset: [0, -10],
+          direction: index % 2 ? "bottom" : "top",
+          offset: [0, index % 2 ? 10 : -10],
           className: "stop",
         })
         .bindPopup(

@@ -24,7 +24,6 @@ _OF_MANY = re.compile(
     r"|[中高]风险(?:地区|区)"
 )
 _CLOSING = re.compile(r"\n\s*(?:截[至止]|来源|编辑|责任编辑|温馨提[示醒]|[^\n，。]{0,12}提[醒示][：:，])")
-# On a page with no numbers for its cases, each paragraph that gives a person's sex and age begins one.
 _INTRODUCTION = re.compile(r"^[^\n]*?(?:[男女]性?[，,、\s]*\d+周?岁|\d+周?岁[，,、\s]*[男女])", re.MULTILINE)
 _CONFIRMED = re.compile(
     "(?:确诊(?!病例|患者|前|后)|(?<=[为是])确[诊认]病例|"
@@ -46,7 +45,8 @@ _SOMEONE_ELSE = re.compile(
 _NEGATED = re.compile("(?:无(?!明显诱因|诱因|症状)|未|否认|没有|排除)[^，]{0,8}$")
 _VEHICLE = re.compile(
     r"(?<![A-Za-z\d京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼])"
-    r"(?:[GDCZTK]\d{1,4}|(?:[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{1,5})(?![A-Za-z\d]|号?[座栋楼室区出登车]|组团|高速|国道)"
+    r"(?:[GDCZTK]\d{1,4}|[A-Z]{2} ?\d{1,5}|(?:[A-Z]\d|\d[A-Z]) ?\d{3,4})(?![A-Za-z\d]|号?[座栋楼室区出登车]|组团|高速"
+    r"|国道)"
 )
 _TRAVEL = re.compile("乘|坐|搭|航班|次|列车|高铁|动车|火车|飞")
 _SEAT = re.compile("座位?号?为?$|车[牌号厢]")
@@ -65,6 +65,10 @@ def has_case_headings(text: str) -> bool:
     return _HEADING.search(text) is not None
 
 
+def introduces_a_person(text: str) -> bool:
+    return _INTRODUCTION.search(text) is not None
+
+
 def _extents(report: Report) -> Iterator[_Extent]:
     text, is_row = report.text, report.form == Form.ROW
     headings = list(_HEADING.finditer(text))
@@ -74,7 +78,7 @@ def _extents(report: Report) -> Iterator[_Extent]:
         if report.case or _AGE.search(text) or _SEX.search(text) or not _OF_MANY.search(text):
             yield 0, len(text), None
         return
-    openings = headings or list(_INTRODUCTION.finditer(text))
+    openings = headings if is_row else _with_unnumbered(text, headings)
     for number, opening in enumerate(openings, 1):
         if opening.groupdict().get("several"):
             continue  # 病例1-5，居住于…: who was where is not told
@@ -82,7 +86,22 @@ def _extents(report: Report) -> Iterator[_Extent]:
         line_end = text.find("\n", opening.end(), end)
         if line_end >= 0 and (closing := _CLOSING.search(text, line_end, end) or _OF_MANY.search(text, line_end, end)):
             end = text.rfind("\n", line_end, closing.start() + 1)
-        yield 0 if is_row and len(openings) == 1 else opening.start(), end, _label(opening) if headings else None
+        yield (
+            0 if is_row and len(openings) == 1 else opening.start(),
+            end,
+            _label(opening) if opening.re is _HEADING else None,
+        )
+
+
+def _with_unnumbered(text: str, headings: list[re.Match[str]]) -> list[re.Match[str]]:
+    """A paragraph that introduces a person begins a case, unless it is the first to do so under a heading."""
+    openings: list[re.Match[str]] = []
+    awaited = False
+    for match in sorted([*headings, *_INTRODUCTION.finditer(text)], key=lambda match: match.end()):
+        if match.re is _HEADING or not awaited:
+            openings.append(match)
+        awaited = match.re is _HEADING
+    return openings
 
 
 def _label(heading: re.Match[str]) -> str:

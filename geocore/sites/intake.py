@@ -14,7 +14,7 @@ from geocore.formats.columns import find_column, fold
 from geocore.formats.source import STANDARD_STREAM
 from geocore.places.resolver import load_resolver
 from geocore.records import Record
-from geocore.sites.cases import has_case_headings
+from geocore.sites.cases import has_case_headings, introduces_a_person
 from geocore.sites.dates import whole_date
 from geocore.sites.lists import read_layout
 from geocore.sites.shapes import Form, Report
@@ -72,7 +72,10 @@ class Intake:
             self._add(self._file(source), source.name)
 
     def add_text(self, name: str, text: str) -> None:
-        self._add(self._lines(Source(name, text.encode(errors="replace"))), name)
+        """Pasted text is one notice, unless each of its lines is plainly a case."""
+        lines = [line for line in text.splitlines() if line.strip() and not _URL.fullmatch(line.strip())]
+        is_notice = len(lines) > 1 and not all(has_case_headings(line) or introduces_a_person(line) for line in lines)
+        self._add(self._lines(Source(name, text.encode(errors="replace")), is_notice), name)
 
     def add_page(self, name: str, read: page.Page) -> None:
         with self._noting_problems():
@@ -132,7 +135,7 @@ class Intake:
             return self._lines(source)
         return (self._row(record, source.name) for record in (jsonl if is_json else table).read(source, self.columns))
 
-    def _lines(self, source: Source) -> Iterator[Report]:
+    def _lines(self, source: Source, is_notice: bool = False) -> Iterator[Report]:
         """A line a report, unless the lines lean on each other: headings, lists, or a case told over several."""
         lines = source.lines()
         self.urls += [line.strip() for line in lines if _URL.fullmatch(line.strip())]
@@ -140,7 +143,8 @@ class Intake:
         text, headed = "\n".join(lines), [has_case_headings(line) for line in lines if line.strip()]
         layout = read_layout(text)
         if (
-            (any(headed) and not all(headed))
+            is_notice
+            or (any(headed) and not all(headed))
             or layout.headings
             or (layout.leads and layout.items)
             or _DATELINE.search(text)

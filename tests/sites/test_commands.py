@@ -8,6 +8,8 @@ import pytest
 
 from geocore.formats import Source
 from geocore.formats.page import read_page
+from geocore.sites.intake import Intake
+from geocore.sites.tables import total
 
 PRIVATE = ("王小明", "13800001111", "粤B12345", "502室")
 STORY = (
@@ -73,6 +75,21 @@ def test_a_notice_in_a_text_file_is_cited_by_line(geoanno, tmp_path):
         (f"{path}, line 4", 0, 5, "宝山区"),
         (f"{path}, line 4", 6, 9, "宝山区"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cases"),
+    [
+        (["男，40岁，现住南山区。", "1月20日到武汉。", "1月22日到长沙。"], 1),
+        (["男，40岁，现住南山区。", "女，38岁，现住福田区。"], 2),
+        (["病例1", "男，40岁，现住南山区。", "女，38岁，现住福田区。", "1月20日到武汉。"], 2),
+        (["有病例到过南山区。", "也到过福田区。"], "unknown"),
+    ],
+)
+def test_the_paragraphs_of_pasted_text_are_not_counted_as_cases(ledger_of, lines, cases):
+    intake = Intake(publisher="深圳市")
+    intake.add_text("pasted", "\n".join(lines))
+    assert total(ledger_of(*intake.reports).mentions).shown_cases == cases
 
 
 def test_bad_inputs_are_named_and_the_rest_goes_on(geoanno, tmp_path, website):

@@ -41,7 +41,7 @@ def show(investigation: Investigation | None) -> None:
         accept_multiple_files=True,
         key=f"sites_files_{turn}",
     )
-    hint = t("A case a line, a whole notice, or links, one a line", "每行一个病例、整篇通报，或每行一个链接")
+    hint = t("A notice, or links, one a line", "整篇通报，或每行一个链接")
     pasted = right.text_area(
         t("Or paste text or links", "或粘贴文本、链接"), placeholder=hint, height=130, key=f"sites_text_{turn}"
     )

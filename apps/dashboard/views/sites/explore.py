@@ -1,14 +1,15 @@
 """The map, its filters, and the tables of what it shows."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from apps.dashboard.language import t
 from apps.dashboard.views.sites import editing
 from apps.dashboard.views.sites.desk import MOST_ROWS, Desk, changing, pick_row, show_table
-from apps.dashboard.views.sites.frame import ask_for_tiles, show_map
+from apps.dashboard.views.sites.frame import Click, ask_for_tiles, show_map
 from apps.dashboard.views.sites.words import translated
-from geocore.places.gazetteer import load_gazetteer
 from geocore.sites.divisions import parts_of, unit_of
 from geocore.sites.maps import area_map, common_area
 from geocore.sites.register import INFECTIOUS_AFTER, INFECTIOUS_BEFORE
@@ -23,10 +24,7 @@ def show(desk: Desk) -> None:
     chosen = select(desk.mentions, filters)
     left, right = st.columns([3, 2])
     with left:
-        click = show_map(area_map(chosen, filters, desk.look(tiles, measure)), desk.key("map"))
-    if "area" in click and (not click["area"] or click["area"] in load_gazetteer()):
-        st.session_state[desk.key("next_area")] = click["area"]
-        st.rerun()
+        show_map(area_map(chosen, filters, desk.look(tiles, measure)), desk.key("map"), heard=partial(_drill, desk))
     with right:
         count = total(chosen)
         with st.container(horizontal=True):
@@ -50,6 +48,11 @@ def show(desk: Desk) -> None:
         )
     else:
         _sites(desk, chosen, filters)
+
+
+def _drill(desk: Desk, click: Click) -> None:
+    if "area" in click:
+        st.session_state[desk.key("area")] = click["area"]
 
 
 def _filters(desk: Desk) -> tuple[Filters, str | None, bool]:
@@ -109,9 +112,8 @@ def _choices(mentions: pd.DataFrame) -> tuple[list[str], list[str], str]:
 def _area(desk: Desk, start: str) -> str:
     """The map's own drilling, for the keyboard: the areas above this one, then those inside it."""
     key = desk.key("area")
-    area = st.session_state.pop(
-        desk.key("next_area"), st.session_state.get(key, st.session_state.get(f"{key}_kept", start))
-    )
+    # Streamlit forgets a widget's value while another view is shown.
+    area = st.session_state.get(key, st.session_state.get(f"{key}_kept", start))
     st.session_state[key] = st.session_state[f"{key}_kept"] = area
     units = (*(unit_of(area).chain if area else ()), *parts_of(area or None))
     names = {"": t("China", "全国")} | {unit.code: unit.path for unit in units}

@@ -1,10 +1,13 @@
 """Shows a map, and hears what is clicked in it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from apps.dashboard.language import t
+
+Click = dict[str, Any]  # {"area": code} or {"point": [lon, lat]}
 
 # The sandbox gives the map no origin, so it can reach neither the dashboard nor its cookies.
 _SCRIPT = """
@@ -23,10 +26,11 @@ _FRAME = (
 )
 
 
-def show_map(page: str, key: str, height: int = 560) -> dict[str, Any]:
-    """The click that caused this run, if one did: {"area": code} or {"point": [lon, lat]}."""
+def show_map(page: str, key: str, height: int = 560, heard: Callable[[Click], None] = lambda click: None) -> Click:
+    """Returns the click that caused this run, if one did. `heard` gets it sooner, before the page is drawn."""
     component = st.components.v2.component("site_map", html=_FRAME, js=_SCRIPT)
-    return component(key=key, data={"page": page, "height": height}, on_click_change=lambda: None).click or {}
+    data = {"page": page, "height": height}
+    return component(key=key, data=data, on_click_change=lambda: heard(st.session_state[key].click or {})).click or {}
 
 
 def ask_for_tiles(where: str) -> bool:

@@ -46,7 +46,9 @@ def percentiles(seconds: list[float]) -> str:
 def predictions(stack: Stack, project: int, texts: list[str]) -> Iterator[float]:
     for text in cycle(texts):
         body = {"project": f"{project}.0", "tasks": [{"id": 0, "data": {"text": text}}]}
-        yield timed(lambda body=body: stack.backend.post("/predict", json=body).raise_for_status())  # type: ignore[misc]
+        began = time.perf_counter()
+        stack.backend.post("/predict", json=body).raise_for_status()
+        yield time.perf_counter() - began
         time.sleep(0.02)
 
 
@@ -81,9 +83,7 @@ def learn_dates(stack: Stack, project: int, reports: list[Record]) -> None:
         return shown if done else None
 
     shown = wait_for(refreshed, 180)
-    print(
-        f"{len(shown)} open tasks show {stack.version(project)} {time.perf_counter() - began:.1f} s after the last submission"
-    )
+    print(f"{len(shown)} open tasks show the new model {time.perf_counter() - began:.1f} s after the last submission")
     for label in "DATE", "PLACE":
         hits = [
             span.key in spans_of(shown[task][0]) for task, r in gold.items() for span in r.spans if span.label == label
@@ -102,9 +102,8 @@ def main(corpora: Path, addresses: int = 10_000) -> None:
             print(f"second start: {timed(stack.start):.1f} s")
             projects = {name: project["id"] for name, project in stack.status()["projects"].items()}
             for name, texts in ("outbreak", [record.text for record in reports]), ("address", lines):
-                print(
-                    f"a pre-annotation in {name}: {percentiles(list(islice(predictions(stack, projects[name], texts), 200)))}"
-                )
+                seconds = list(islice(predictions(stack, projects[name], texts), 200))
+                print(f"a pre-annotation in {name}: {percentiles(seconds)}")
             learn_dates(stack, projects["outbreak"], reports)
             file.write_text("\n".join(islice(cycle(lines), addresses)), encoding="utf-8")
             print(f"importing {addresses:,} addresses: {timed(lambda: stack.rows('import', 'address', file)):.1f} s")
@@ -113,7 +112,6 @@ def main(corpora: Path, addresses: int = 10_000) -> None:
             print(f"  mirrored after {timed(lambda: stack.rows('export', 'address')):.1f} s more")
         finally:
             stack.stop()
-            print((stack.workspace / "logs" / "backend.log").read_text()[-3000:])
 
 
 if __name__ == "__main__":

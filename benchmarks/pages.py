@@ -5,7 +5,8 @@ from playwright.sync_api import Page
 from benchmarks.stack import Stack
 
 _BOX = """index => {
-    const walker = document.createTreeWalker(document.querySelector('.record [class*=htx-richtext]'), NodeFilter.SHOW_TEXT);
+    const text = document.querySelector('.record .lsf-htx-richtext');
+    const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
     while (walker.nextNode() && index >= walker.currentNode.length) index -= walker.currentNode.length;
     const range = new Range();
     range.setStart(walker.currentNode, index);

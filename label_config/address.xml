@@ -1,11 +1,11 @@
 <View>
   <Style>
-    .guide h5 { font-size: 13px; font-weight: 400; line-height: 1.5; margin: 0 0 4px !important; opacity: 0.75; }
-    .record { font-size: 20px; line-height: 2.2; margin-top: 12px; }
+    .guide * { font-size: 13px !important; font-weight: 400 !important; line-height: 1.5 !important; margin: 0 0 2px !important; }
+    .record .lsf-htx-richtext { font-size: 20px; line-height: 2.2; }
   </Style>
   <View className="guide">
-    <Header size="5" value="请核对预标注：把地址切分为省、市、区县、道路、门牌、楼栋等要素，每个要素一段；重复的内容和连接符标 redundant。鼠标停在标签上可看说明；按标签上的键，再划选文字。"/>
-    <Header size="5" value="Check the suggestions: split the address into its elements, one span each. Repeated parts and dashes are redundant. Hover over a label for its meaning; press its key, then select the text."/>
+    <Header value="请核对预标注：把地址切分为省、市、区县、道路、门牌、楼栋等要素，每个要素一段；重复的内容和连接符标 redundant。鼠标停在标签上可看说明；按标签上的键，再划选文字。"/>
+    <Header value="Check the suggestions: split the address into its elements, one span each. Repeated parts and dashes are redundant. Hover over a label for its meaning; press its key, then select the text."/>
   </View>
   <Labels name="label" toName="text">
     <Label value="country" background="#364fc7" hotkey="1" hint="国家 Country"/>
@@ -31,6 +31,6 @@
     <Label value="otherinfo" background="#495057" hotkey="x" hint="其他 Other"/>
   </Labels>
   <View className="record">
-    <Text name="text" value="$text" granularity="symbol"/>
+    <Text name="text" value="$text" granularity="symbol" showLabels="true"/>
   </View>
 </View>

@@ -1,11 +1,11 @@
 <View>
   <Style>
-    .guide h5 { font-size: 13px; font-weight: 400; line-height: 1.5; margin: 0 0 4px !important; opacity: 0.75; }
-    .record { font-size: 20px; line-height: 2.2; margin-top: 12px; }
+    .guide * { font-size: 13px !important; font-weight: 400 !important; line-height: 1.5 !important; margin: 0 0 2px !important; }
+    .record .lsf-htx-richtext { font-size: 20px; line-height: 2.2; }
   </Style>
   <View className="guide">
-    <Header size="5" value="请核对预标注：PER 姓名，TEL 电话，LOC 行政区划和道路门牌，PLT 小区、大厦或单位，INF 楼栋房号等细节。相连的同类内容标为一段，不含“收件人：”和分隔符。按数字键选标签，再划选文字。"/>
-    <Header size="5" value="Check the suggestions: PER name, TEL phone, LOC divisions and road, PLT estate, building or firm, INF block and room. Neighbouring parts of one kind are one span, without headings or separators. Press a number, then select the text."/>
+    <Header value="请核对预标注：PER 姓名，TEL 电话，LOC 行政区划和道路门牌，PLT 小区、大厦或单位，INF 楼栋房号等细节。相连的同类内容标为一段，不含“收件人：”和分隔符。按数字键选标签，再划选文字。"/>
+    <Header value="Check the suggestions: PER name, TEL phone, LOC divisions and road, PLT estate, building or firm, INF block and room. Neighbouring parts of one kind are one span, without headings or separators. Press a number, then select the text."/>
   </View>
   <Labels name="label" toName="text">
     <Label value="PER" background="#e8590c" hotkey="1" hint="姓名 Name"/>
@@ -15,6 +15,6 @@
     <Label value="INF" background="#f08c00" hotkey="5" hint="楼栋房号 Block and room"/>
   </Labels>
   <View className="record">
-    <Text name="text" value="$text" granularity="symbol"/>
+    <Text name="text" value="$text" granularity="symbol" showLabels="true"/>
   </View>
 </View>

@@ -24,6 +24,7 @@ CHUNK = 1000
 SHIPPED = {
     "delivery": "快递记录：姓名、电话、地址 · Names, phone numbers and addresses in delivery records",
     "address": "地址要素 · The 21 elements of an address",
+    "place-names": "地名分类 · Names of organizations, living services, special places and villages",
     "outbreak": "病例报告中的地点 · Places in case reports",
 }
 SAMPLES = "虚构样例 invented samples"

@@ -1,5 +1,6 @@
 """Keeps the stored predictions of open tasks equal to what would be suggested now, one to a task."""
 
+import logging
 import time
 from collections.abc import Collection
 
@@ -13,6 +14,7 @@ from ml_backend.label_config import SpanConfig
 from ml_backend.mirror import FRESH, STALE, URGENT, Mirror
 from ml_backend.suggester import Suggester
 
+log = logging.getLogger(__name__)
 # A step is short, so that a name that is labelled meanwhile waits little for its turn.
 STEP_SECONDS = 0.15
 # So many names at once come from an import, not from an annotator who is waiting for the next task.
@@ -44,7 +46,7 @@ class Refresher:
         if not tasks:
             return False
         deadline = time.monotonic() + STEP_SECONDS
-        done, written, added = [], [], []
+        done, written, added = list[int](), [], []
         for task, record in zip(tasks, suggester.suggest([task.text for task in tasks], self._config), strict=True):
             if time.monotonic() > deadline and done:
                 break
@@ -55,7 +57,9 @@ class Refresher:
             elif record.spans or suggester.model:
                 added.append({"task": task.id, **self._config.prediction(record, suggester.version)})
         if added:
-            self._client.call("POST", f"/projects/{self._project_id}/import/predictions", added)
+            reply = self._client.call("POST", f"/projects/{self._project_id}/import/predictions", added)
+            if dropped := len(added) - reply["created"]:  # it reports success all the same
+                log.warning("Label Studio dropped %s predictions for project %s.", dropped, self._project_id)
         self._mirror.fetch(written + [prediction["task"] for prediction in added])
         with self._sessions.begin() as session:
             session.execute(update(Task).where(Task.key.in_(done)).values(staleness=FRESH))
@@ -73,6 +77,7 @@ class Refresher:
                 body = {"task": task.id, **self._config.prediction(record, version)}
                 self._client.call("PATCH", f"/predictions/{kept}/", body)
         except LabelStudioError as error:
-            if error.status != 404:  # someone deleted it, and Label Studio will ask for another
+            if error.status not in (400, 404):  # one that is refused or gone must not hold up the others
                 raise
+            log.warning("Task %s: %s", task.id, error)
         return outdated or bool(duplicates)

@@ -13,12 +13,13 @@ from pathlib import Path
 import jieba
 import numpy as np
 import opencc
-import pandas as pd
 import typer
 from safetensors.numpy import save
 from spacy.vocab import Vocab
 from transformers import AutoModel, AutoTokenizer
 
+from geocore.places.gazetteer import load_gazetteer
+from geocore.places.naming import Level
 from geocore.tagging.lexicon import KINDS, LONGEST_WORD, Lexicon, base_vectors, hash_words
 from geocore.tagging.settings import Settings
 
@@ -55,11 +56,10 @@ def with_unknown(rows: np.ndarray | list, dtype: type) -> np.ndarray:
 
 def divisions() -> dict[str, str]:
     """Names of divisions in China, with their kind. The higher level has a name that two share."""
-    names = pd.read_csv(base_vectors().parent / "gazetteer" / "names.csv.gz", dtype=str, keep_default_na=False)
-    names = names[names["code"].str[0].str.isdigit()].sort_values("level", ascending=False, kind="stable")
-    levels = names["level"].map({"0": "province", "1": "city", "2": "district", "3": "township"})
-    short = dict.fromkeys(names["stem"][levels != "township"], "short division")
-    return short | dict(zip(names["stem"] + names["suffix"], levels, strict=True))
+    gazetteer = load_gazetteer()
+    names = sorted((n for n in gazetteer.names() if not gazetteer[n.code].abroad), key=lambda name: -name.level)
+    short = {name.stem: "short division" for name in names if name.level != Level.TOWNSHIP}
+    return short | {name.stem + name.suffix: Level(name.level).name.lower() for name in names}
 
 
 def main(zh_core_web_md: Path) -> None:

@@ -2,7 +2,13 @@
 
 import random
 import re
+import string
+import tomllib
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import jieba
 
 from geocore.records import Record, Span
 
@@ -14,54 +20,32 @@ ELEMENTS = {
     **dict.fromkeys(("poi", "subpoi"), "PLT"),
     **dict.fromkeys(("houseno", "cellno", "floorno", "roomno", "person"), "INF"),
 }
-COMMON_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付"
-    "方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤"
-)
-RARER_SURNAMES = (
-    "常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳"
-    "管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳时穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞姬师和仇栾隋商"
-    "刁沙荣巫寇桑郎甄丛仲虞敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻厉伊仝区郜海阚花权强帅屠豆朴"
-)
-DOUBLE_SURNAMES = ["欧阳", "司马", "上官", "诸葛", "东方", "皇甫", "令狐", "慕容", "司徒", "夏侯", "尉迟", "长孙", "宇文", "公孙", "端木", "南宫", "申屠", "闻人"]
-GIVEN = (
-    "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉兰萍红玲燕彬鹏辉斌宇浩凯健俊帆旭宁龙林欢阳建国志文海波云飞峰亮成东晓小雪梅婷慧莹倩琳"
-    "晨佳欣怡子涵轩梓雨思嘉博一诺若诗梦瑶琪萱浩然睿泽铭哲天昊永春金德福生山江新忠庆荣光兴家安康瑞祥凤珍淑芬美丹颖洁蕾薇璐菲露青松柏毅鑫"
-)
-TITLES = ["先生", "女士", "小姐", "老师", "师傅", "经理", "总", "阿姨", "姐", "哥", "医生", "同学", "老板", "工", "主任"]
-FOREIGN = ["阿依古丽", "买买提·艾力", "古丽娜尔", "扎西", "卓玛", "巴特尔", "热依拉·阿不都", "次仁旺堆", "其其格", "Amy", "Lucy", "Tom", "David", "Kevin", "Linda"]
-HEADINGS = {
-    "name": ["收件人", "收货人", "联系人", "姓名", "收件人姓名", "收货人姓名", "寄件人", "客户", "名字", "收", "买家", "发件人", "客户姓名", "签收人"],
-    "phone": ["电话", "手机", "手机号", "手机号码", "联系电话", "联系方式", "电话号码", "Tel", "TEL", "tel", "座机", "收件人电话", "号码", "收货电话"],
-    "address": ["地址", "收货地址", "收件地址", "详细地址", "住址", "寄往", "送货地址", "配送地址", "邮寄地址", "收件人地址", "所在地区", "家庭住址"],
-}
-SEPARATORS = [
-    "",
-    "",
-    "",
-    " ",
-    " ",
-    " ",
-    "，",
-    "，",
-    ",",
-    ", ",
-    "\n",
-    "\n",
-    "\t",
-    "~",
-    "~~",
-    "；",
-    ";",
-    "、",
-    "|",
-    " | ",
-    "/",
-]
-SEPARATORS += [" / ", "  ", "\u3000", "。", "-", " - ", "_", "#", "—", "\r\n", "+", "：", "."]
-OPENERS = ["请寄到", "寄到", "麻烦送到", "发到", "送至", "收货信息：", "新地址：", "改地址：", "帮我寄一下", "【收件】", "您好，", "快递寄给", "收件信息", "下单：", "1.", "2、"]
-REMARKS = ["谢谢", "麻烦了", "电联", "请放快递柜", "放门口即可", "到了打电话", "周末送", "工作日配送", "尽快发货", "备注：易碎品", "不要放驿站", "发顺丰", "到付", "请提前联系", "下午五点后有人", "放门卫", "备注：无", "共2件", "苹果一箱", "本人签收", "轻拿轻放", "货到付款", "请勿折叠", "明天上午送达", "数量：1", "谢谢老板", "急件"]
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+SYMBOLS = string.punctuation.replace("*", "").replace("@", "") + " ，。、；：！？…—·“”【】《》★●◆■※→←↓①②③④✓😀"
 FULL_WIDTH = str.maketrans("0123456789-", "０１２３４５６７８９－")
+
+
+@cache
+def _dictionary() -> list[list[str]]:
+    """jieba's words, with their counts and parts of speech."""
+    return [line.decode().split() for line in jieba.get_dict_file()]
+
+
+@cache
+def ordinary_words() -> list[str]:
+    """Common words that name nothing, the commonest several times over."""
+    plain = (
+        (word, int(count))
+        for word, count, part in _dictionary()
+        if part[0] in "vrpdcu" or (part == "n" and len(word) == 2)
+    )
+    return [word for word, count in plain for _ in range(min(count // 3000, 8))]
+
+
+def given_names() -> list[str]:
+    """To be joined to other surnames."""
+    people = (word for word, _, part in _dictionary() if part.startswith("nr") and len(word) == 3)
+    return sorted({word[1:] for word in people if word[0] in WORDS["common_surnames"]})
 
 
 def address_pieces(record: Record) -> list[Piece]:
@@ -94,7 +78,7 @@ def assemble(pieces: Sequence[Piece]) -> Record:
 
 
 class Inventor:
-    def __init__(self, seed: int, given_names: Sequence[str] = ()) -> None:
+    def __init__(self, seed: int, given_names: Sequence[str]) -> None:
         self.rng, self.given_names = random.Random(seed), given_names
 
     def maybe(self, chance: float) -> bool:
@@ -103,19 +87,33 @@ class Inventor:
     def digits(self, count: int) -> str:
         return "".join(self.rng.choices("0123456789", k=count))
 
+    def chatter(self) -> str:
+        """Ordinary words and any symbols, since no list holds all that people write between the parts."""
+        words = self.rng.choices(ordinary_words(), k=self.rng.choice([0, 1, 1, 2, 3]))
+        if self.maybe(0.15):
+            words = ["".join(self.rng.choices(string.ascii_lowercase, k=self.rng.randint(2, 7)))]
+        before, after = (
+            "".join(self.rng.choices(self.rng.choice([" ，：", SYMBOLS]), k=self.rng.randint(0, 2))) for _ in "ba"
+        )
+        return before + "".join(words) + after
+
     def name(self) -> str:
         pick = self.rng.choice
-        surname = pick(self.rng.choices([COMMON_SURNAMES, RARER_SURNAMES, DOUBLE_SURNAMES], [70, 26, 4])[0])
-        given = "".join(self.rng.choices(GIVEN, k=pick([1, 2, 2])))
-        if self.given_names and self.maybe(0.5):
+        surname = pick(
+            self.rng.choices(
+                [WORDS["common_surnames"], WORDS["rarer_surnames"], WORDS["double_surnames"]], [70, 26, 4]
+            )[0]
+        )
+        given = "".join(self.rng.choices(WORDS["given"], k=pick([1, 2, 2])))
+        if self.maybe(0.5):
             given = pick(self.given_names)
         forms = {
             surname + given: 72,
-            surname + pick(TITLES): 12,
+            surname + pick(WORDS["titles"]): 12,
             surname + pick("@@*某X×") * len(given): 8,
             f"{surname}*{given[-1]}": 1,
             pick("小老阿") + surname[0]: 3,
-            pick(FOREIGN): 2,
+            pick(WORDS["foreign"]): 2,
             surname + pick("一二三四五六七八九"): 2,
         }
         return self.rng.choices(list(forms), list(forms.values()))[0]
@@ -156,7 +154,7 @@ class Inventor:
         return pieces
 
     def delivery(self, address: list[Piece]) -> Record:
-        pick, separator = self.rng.choice, self.rng.choice(SEPARATORS)
+        pick, separator = self.rng.choice, self.rng.choice(WORDS["separators"])
         phones: list[Piece] = [(self.phone(), "TEL")]
         if self.maybe(0.1):
             phones += [(pick([separator, separator, "/", "或", "、", " 备用", "，"]), None), (self.phone(), "TEL")]
@@ -175,9 +173,9 @@ class Inventor:
         for kind in order:
             field = parts[kind]
             if self.maybe(0.04) and kind != "address":
-                left, right = pick(["（）", "()", "[]", "【】", "<>", '""', "“”"])
-                field = [(left, None), *field, (right, None)]
-            fields.append([(heading.format(pick(HEADINGS[kind])) if self.maybe(0.9) else "", None), *field])
+                brackets = pick(["（）", "()", "[]", "【】", "<>", '""', "“”"])
+                field = [(brackets[0], None), *field, (brackets[1], None)]
+            fields.append([(heading.format(pick(WORDS["headings"][kind])) if self.maybe(0.9) else "", None), *field])
         if self.maybe(0.06):
             other = pick(
                 [
@@ -189,11 +187,22 @@ class Inventor:
             )
             fields.insert(self.rng.randrange(len(fields) + 1), [(other, None)])
         if self.maybe(0.12):
-            fields.append([(pick(REMARKS), None)])
-        pieces: list[Piece] = [(pick(OPENERS) if self.maybe(0.1) else "", None)]
+            fields.append([(pick(WORDS["remarks"]), None)])
+        pieces: list[Piece] = [(pick(WORDS["openers"]) if self.maybe(0.1) else "", None)]
+        joints = set()
         for number, field in enumerate(fields):
-            pieces += [((pick(SEPARATORS) if self.maybe(0.2) else separator) if number else "", None), *field]
+            joints.add(len(pieces))
+            pieces += [((pick(WORDS["separators"]) if self.maybe(0.2) else separator) if number else "", None), *field]
+        if self.maybe(0.25):
+            joints.add(len(pieces))
+            pieces = [
+                (self.chatter(), None) if place in joints else piece
+                for place, piece in enumerate([*pieces, ("", None)])
+            ]
         pieces.append((pick("。.； \n！") if self.maybe(0.08) else "", None))
         if self.maybe(0.05):
             pieces = [(text.translate(FULL_WIDTH), label) for text, label in pieces]
         return assemble(pieces)
+
+    def deliveries(self, addresses: Sequence[Record]) -> list[Record]:
+        return [self.delivery(address_pieces(address)) for address in addresses]

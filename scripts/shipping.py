@@ -2,7 +2,6 @@
 
 import random
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,12 @@ from geocore.tagging import rehearsal
 from geocore.tagging.comparison import compare
 from geocore.tagging.distillation import distil
 from geocore.tagging.examples import swap_spans
-from geocore.tagging.model import Model
+from geocore.tagging.model import Model, load_model
 from geocore.tagging.settings import Settings
 from geocore.tagging.training import train
 
-DATA = Path(__file__).parent.parent / "data"
-TEACHERS, TEACHER_EPOCHS = 3, 4
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "data"
 ADDRESSES = {
     "name": "Chinese address elements (Li, Lu, Xie and Li, NAACL 2019), training split",
     "url": "https://github.com/leodotnet/neural-chinese-address-parsing",
@@ -49,16 +48,20 @@ def unlabelled_addresses(corpora: Path) -> list[str]:
     return [re.sub("0+", lambda m: str(rng.randrange(10 ** (len(m[0]) - 1), 10 ** len(m[0]))), text) for text in texts]
 
 
-def distil_from_bert(
-    name: str, records: Sequence[Record], unlabelled: Sequence[str], dev: Sequence[Record], settings: Settings
+def distil_from(
+    teachers: Sequence[Settings],
+    name: str,
+    records: Sequence[Record],
+    unlabelled: Sequence[str],
+    dev: Sequence[Record],
+    settings: Settings,
 ) -> Model:
-    """Minutes on a GPU, and hours on two cores."""
-    with tempfile.TemporaryDirectory() as scratch:
-        teachers = [
-            train(records, dev, Settings("bert-crf", TEACHER_EPOCHS, seed), Path(scratch, str(seed)), report=print)
-            for seed in range(TEACHERS)
-        ]
-        return distil(records, unlabelled, dev, teachers, settings, DATA / "models" / name, print)
+    """The teachers are kept in build/ and used again. Delete that folder to train them afresh."""
+    models = []
+    for teacher in teachers:
+        folder = ROOT / "build" / "teachers" / f"{name}-{teacher.method}-{teacher.seed}"
+        models.append(load_model(folder) if folder.exists() else train(records, dev, teacher, folder, report=print))
+    return distil(records, unlabelled, dev, models, settings, DATA / "models" / name, print)
 
 
 def reshuffled_samples(name: str, model: Model) -> list[Record]:
@@ -74,10 +77,11 @@ def finish(
     records: Sequence[Record],
     dev: Sequence[Record],
     settings: Settings,
+    methods: Sequence[str] = ("crf", "bilstm-crf"),
 ) -> None:
     """Adds the texts that retraining rehearses, the sources, and the comparison that the dashboard shows."""
     write_rows(({"text": record.text} for record in invented), model.folder / rehearsal.FILE)
     model.write_manifest()
-    rows = compare(records, dev, ["crf", "lstm", "bilstm", "bilstm-crf"], settings, print, curve=True)
+    rows = compare(records, dev, methods, settings, print, curve=True)
     model.write_card(card | model.card | {"comparison": rows})
     print(f"{model.folder.name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")

@@ -25,6 +25,7 @@ CARD = {
         },
     ],
 }
+TEACHERS = [Settings(epochs=8, seed=seed, hidden_size=128, swap_share=0.1 * seed) for seed in range(3)]
 
 
 def narratives(corpora: Path) -> list[str]:
@@ -37,7 +38,14 @@ def narratives(corpora: Path) -> list[str]:
 
 def main(corpora: Path) -> None:
     records, dev = shipping.read_splits(corpora / "case_reports")
-    model = shipping.distil_from_bert("outbreak", records, narratives(corpora), dev, Settings())
+    model = shipping.distil_from(
+        TEACHERS,
+        "outbreak",
+        records,
+        narratives(corpora),
+        dev,
+        Settings(epochs=4, hidden_size=96, batch_characters=1024),
+    )
     shipping.finish(model, CARD, shipping.reshuffled_samples("outbreak", model), records, dev, Settings())
 
 

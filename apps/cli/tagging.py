@@ -14,6 +14,7 @@ from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows
 from geocore.quality.scores import score_records
 from geocore.records import Record, move_aside
+from geocore.tagging.model import Model, load_model
 from geocore.tagging.settings import METHODS, Settings
 
 Labelled = Annotated[str, typer.Argument(help="Labelled records.")]
@@ -34,7 +35,6 @@ def tag(
     agg: Annotated[bool, typer.Option(help="Merge fragments, for the labels that the model has gaps for.")] = True,
 ) -> None:
     """Find labelled spans in texts."""
-    from geocore.tagging.model import load_model
 
     tagger = load_model(model) if agg else replace(load_model(model), gaps={})
     records = read_records(input, column or ())
@@ -62,16 +62,36 @@ def train(
     agg: Annotated[bool, typer.Option(help="Merge fragments.")] = True,
     gap: Gaps = None,
     encoder: Encoder = Settings.encoder,
+    word_vectors: Annotated[Path | None, typer.Option(help="Your own, in word2vec text format.")] = None,
 ) -> None:
     """Train a tagger. Run again after an interruption, it resumes."""
     from geocore.tagging import training
-    from geocore.tagging.model import load_model
 
-    settings = Settings(method, epochs, seed, agg, _gaps(gap) if agg else None, encoder=encoder)
+    settings = Settings(
+        method, epochs, seed, agg, _gaps(gap) if agg else None, encoder=encoder, word_vectors=word_vectors
+    )
     model = training.train(
         _labelled(records), _labelled(dev) if dev else [], settings, output, load_model(start) if start else None, say
     )
-    write_rows([{"model": str(output), "method": model.method, "gaps": model.gaps, **model.card.get("dev", {})}])
+    _describe(model)
+
+
+def distil(
+    records: Labelled,
+    unlabelled: Annotated[str, typer.Argument(help="More texts of the same kind.")],
+    teacher: Annotated[list[str], typer.Option(help="A model trained on the same labels. Several vote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
+    dev: Annotated[str | None, typer.Option(help="Labelled records that choose the epoch and the gaps.")] = None,
+    column: Columns = None,
+    epochs: Epochs = None,
+    seed: Seed = Settings.seed,
+) -> None:
+    """Train a small, fast BiLSTM-CRF on what a larger model makes of unlabelled texts."""
+    from geocore.tagging import distillation
+
+    texts, teachers = [record.text for record in read_records(unlabelled, column or ())], list(map(load_model, teacher))
+    splits = _labelled(records), texts, _labelled(dev) if dev else []
+    _describe(distillation.distil(*splits, teachers, Settings(epochs=epochs, seed=seed), output, say))
 
 
 def evaluate(
@@ -98,7 +118,6 @@ def compare(
 ) -> None:
     """Train several methods and score them side by side, each with AGG off and on."""
     from geocore.tagging import comparison
-    from geocore.tagging.model import load_model
 
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
     methods = method or ["crf", "bilstm-crf"]
@@ -114,6 +133,10 @@ def convert(
 ) -> None:
     """Convert between .jsonl, .txt, .csv, .tsv, .xlsx, .json (Label Studio), .bio, .bios, .bioes and .bmes."""
     write_records(read_records(input, column or ()), output, as_workbook=True)
+
+
+def _describe(model: Model) -> None:
+    write_rows([{"model": str(model.folder), "method": model.method, "gaps": model.gaps, **model.card.get("dev", {})}])
 
 
 def _labelled(path: str) -> list[Record]:

@@ -34,8 +34,9 @@ def choose_project() -> Project:
 
 
 def label_studio_link(project_id: int, task_id: int | None = None) -> str | None:
-    ports = saved_ports(workspace())
-    return ports and f"{ports.label_studio_url}/projects/{project_id}/data" + (f"?task={task_id}" if task_id else "")
+    if not (ports := saved_ports(workspace())):
+        return None
+    return f"{ports.label_studio_url}/projects/{project_id}/data" + (f"?task={task_id}" if task_id else "")
 
 
 def invite_to_label(project: Project) -> None:
@@ -43,7 +44,8 @@ def invite_to_label(project: Project) -> None:
         t(
             "Nothing has been submitted in this project yet. Open it in Label Studio, press **Label All Tasks**, "
             "correct a suggestion and submit it. It will show here within seconds.",
-            "这个项目还没有已提交的标注。请在 Label Studio 中打开它，点击 **Label All Tasks**，修改预标注并提交，几秒后即可在此看到。",
+            "这个项目还没有已提交的标注。请在 Label Studio 中打开它，点击 **Label All Tasks**，"
+            "修改预标注并提交，几秒后即可在此看到。",
         )
     )
     if link := label_studio_link(project.id):

@@ -29,6 +29,7 @@ STREAMLIT = {
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
+    "client.showErrorLinks": "false",  # they would send the error, and any text in it, to a search engine
     "theme.primaryColor": "#1971c2",
 }
 

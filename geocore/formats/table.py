@@ -53,6 +53,8 @@ def read_table(source: Source, expected: Sequence[str] = ()) -> Table:
                 "Put quotes round a cell that holds the separator."
             )
     used = [i for i, title in enumerate(titles) if title != "" or any(_width(cells[i : i + 1]) for _, cells in body)]
+    if "spans" in map(fold, titles):  # labelled records, whatever the case of their header
+        titles = [fold(title) if fold(title) in ("text", "spans", "relations") else title for title in titles]
     header = _distinct([str(titles[i]).strip() or f"column_{i + 1}" for i in used])
     # In a table of one column an empty row is an empty cell, and keeps its place.
     body = [(number, cells) for number, cells in body if _width(cells) or (cells and len(used) == 1)]
@@ -101,7 +103,10 @@ def _delimited(source: Source, names: set[str]) -> list[Line]:
         return named is not None, count if len(named or [0] * width) > 1 else 0, width
 
     separator = max("\t,;|" if source.extension == ".tsv" else ",\t;|", key=lambda s: evidence(s)[:2])
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    # Typed by hand, every separator has a space after it. Otherwise a leading space is part of the text.
+    first = next((line for line in text[:200_000].split("\n") if separator in line), "")
+    spaced = 0 < first.count(separator) == first.count(f"{separator} ")
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=spaced)
     lines, number = [], 1
     try:
         for cells in reader:

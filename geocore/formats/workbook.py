@@ -18,7 +18,7 @@ from geocore.records import Record, Span
 
 FORMAT, SHEET, ABOUT = 1, "Labels", "GeoAnno"
 LONGEST_TEXT, TOP = 16_383, 2
-HELP = "Under each character type its label's number; a minus starts a new span. 在字下方填标签编号，负号表示另起一个实体。"
+HELP = "Type a label's number under each character; a minus starts a new span. 在字下填标签编号，负号另起实体。"
 COLOURS = ("#FFD8A8", "#B2F2BB", "#A5D8FF", "#FFC9C9", "#D0BFFF", "#FFEC99", "#99E9F2", "#FCC2D7", "#D8F5A2", "#CED4DA")
 
 

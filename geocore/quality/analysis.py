@@ -53,7 +53,7 @@ def by_length(gold: Sequence[Record], found: Found) -> dict[str, dict[str, Any]]
     quarters = np.searchsorted(np.percentile(lengths, [25, 50, 75]), lengths)
     scores = {}
     for quarter in np.unique(quarters):
-        members = np.flatnonzero(quarters == quarter)
+        members = np.flatnonzero(quarters == quarter).tolist()
         name = f"{lengths[members].min()}-{lengths[members].max()}"
         scores[name] = score_spans((gold[i].spans for i in members), (found[i] for i in members)).micro.to_dict()
     return scores

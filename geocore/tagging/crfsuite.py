@@ -47,7 +47,7 @@ def features(text: str) -> list[list[str]]:
     jieba.setLogLevel(logging.WARNING)
     text = text.encode(errors="replace").decode().replace("\0", " ")  # CRFsuite takes C strings
     words = [("^", "^")] * 2 + [tuple(pair) for pair in jieba.posseg.cut(text, HMM=False)] + [("$", "$")] * 2
-    padded, rows = f"^^{text}$$", []
+    padded, rows = f"^^{text}$$", list[list[str]]()
     for w in range(2, len(words) - 2):
         word, part = words[w]
         around = [f"w{d}={words[w + d][0]}" for d in (-2, -1, 1, 2)] + [

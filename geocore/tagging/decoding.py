@@ -136,7 +136,7 @@ def _sweep(weights: np.ndarray, opening: np.ndarray, moves: _Moves, step: int) -
             state[tag] = arriving[i, tag] * weights[i, tag]
             total += state[tag]
         for tag in wide:
-            top = max(top, state[tag])
+            top = max(top, float(state[tag]))
         i, scale = i + step, 1 / total
         for tag in wide:
             if state[tag] > NEGLIGIBLE * top:

@@ -67,7 +67,6 @@ def distil(
         pupil = train([*records, *taught], dev, settings, Path(scratch, "model-labelled texts"), report=report)
         final = replace(settings, epochs=FINAL_EPOCHS, learning_rate=FINAL_RATE)
         model = train(records, dev, final, folder, pupil, report)
-    model.write_card(
-        model.card | {"model_labelled": {"records": len(taught), "teachers": [t.method for t in teachers]}}
-    )
+    about = {"records": len(taught), "teachers": [teacher.method for teacher in teachers]}
+    model.write_card(model.card | {"model_labelled": about})
     return model

@@ -81,6 +81,7 @@ class Encoder(nn.Module):
 
     def __init__(self, size: int, tags: int, settings: Settings) -> None:
         super().__init__()
+        assert settings.hidden_size
         hidden, directions = settings.hidden_size, 1 if settings.method == "lstm" else 2
         self.size = size
         self.mix = nn.Linear(size, hidden)

@@ -38,7 +38,8 @@ class NeuralTagger:
         rows, scores = self.decode(self.emissions(self.encode(texts), bounds), bounds)
         owner, start, end, label = rows.T
         fields = start.tolist(), end.tolist(), map(self.labels.__getitem__, label.tolist()), scores.round(4).tolist()
-        spans = list(map(Span._make, zip(*fields, repeat(None))))
+        # Span(...) without its Python frame, which would be a tenth of the time.
+        spans = list(map(tuple.__new__, repeat(Span), zip(*fields, repeat(None))))
         return [spans[a:b] for a, b in pairwise(np.searchsorted(owner, np.arange(len(bounds))).tolist())]
 
     def emissions(self, ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:

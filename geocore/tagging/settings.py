@@ -19,7 +19,7 @@ class Settings:
     seed: int = 0
     aggregate: bool = True
     gaps: Mapping[str, int] | None = None  # set by hand, in place of the ones that help on dev
-    hidden_size: int = 64
+    hidden_size: int | None = None
     character_size: int = 96
     dropout: float = 0.3
     learning_rate: float | None = None

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from geocore.errors import InputError
 from geocore.formats.output import replacing
@@ -82,6 +83,8 @@ def check(
     check_method(settings.method)
     if start and start.method == "crf":
         raise InputError(f"{start.folder} is a plain CRF, which cannot be trained further. Train on all the records.")
+    if settings.word_vectors and (start or settings.method in ("crf", "bert-crf")):
+        raise InputError("Word vectors are for a new lstm, bilstm or bilstm-crf model. Leave out --word-vectors.")
     if not records:
         raise InputError("There is nothing to train on. Give records with spans.")
     if not start and not any(record.spans for record in records):
@@ -98,7 +101,7 @@ def _size(records: Sequence[Record]) -> int:
 
 
 def _sized(settings: Settings, records: Sequence[Record], further: bool) -> Settings:
-    """A small corpus needs more passes and smaller batches, to get enough steps."""
+    """A small corpus needs more passes and smaller batches, to get enough steps, and gains nothing from width."""
     if settings.method == "crf":
         return settings
     size = _size(records)
@@ -107,9 +110,10 @@ def _sized(settings: Settings, records: Sequence[Record], further: bool) -> Sett
     elif further:
         epochs = min(max(90_000 // size, 3), 15)
     else:
-        epochs = min(max(2_500_000 // size, 8), 30)
+        epochs = min(max(1_300_000 // size, 6), 30)
     batch = min(max(int(1.6 * size**0.5), 64), 2048)
-    return replace(settings, epochs=settings.epochs or epochs, batch_characters=settings.batch_characters or batch)
+    chosen: dict[str, Any] = {"epochs": epochs, "batch_characters": batch, "hidden_size": 64 if size < 500_000 else 128}
+    return replace(settings, **{name: getattr(settings, name) or value for name, value in chosen.items()})
 
 
 def _checkpoint(
@@ -141,6 +145,7 @@ def _fit_network(
     from geocore.tagging.fitting import fit
     from geocore.tagging.lexicon import Lexicon, base_vectors
     from geocore.tagging.network import Network, RecurrentNetwork
+    from geocore.tagging.word_vectors import with_word_vectors
 
     torch.manual_seed(settings.seed)
     network: Network
@@ -152,6 +157,8 @@ def _fit_network(
         network = RecurrentNetwork(labels, settings, Features.load(start.folder))
     else:
         lexicon = Lexicon.load(base_vectors() / "lexicon.safetensors")
+        if settings.word_vectors:
+            lexicon = with_word_vectors(lexicon, settings.word_vectors)
         network = RecurrentNetwork(labels, settings, Features.learn(lexicon, [record.text for record in records]))
     if start:
         network.load_weights(start.folder)

@@ -47,7 +47,7 @@ class Sources:
 
     def survey(self, year: int) -> Survey:
         def rows(table: str) -> list[tuple[str, str]]:
-            lines = self._npm_file(year, f"{table}.csv").splitlines()[1:]
+            lines = self.npm_file(year, f"{table}.csv").splitlines()[1:]
             return [(code.ljust(6, "0"), name) for code, name, *_ in csv.reader(lines)]
 
         villages = defaultdict(set)
@@ -57,9 +57,9 @@ class Sources:
         return Survey(year, dict(rows("cities")), dict(rows("areas")), townships, villages)
 
     def hong_kong_macao_taiwan(self) -> dict[str, dict[str, list[str]]]:
-        return json.loads(self._npm_file(max(SURVEYS), "HK-MO-TW.json"))
+        return json.loads(self.npm_file(max(SURVEYS), "HK-MO-TW.json"))
 
-    def _npm_file(self, year: int, name: str) -> str:
+    def npm_file(self, year: int, name: str) -> str:
         path = self.cache / f"china-division-{SURVEYS[year]}.tgz"
         if not path.exists():
             subprocess.run(

@@ -19,7 +19,7 @@ def read(name, data, columns=()):
     "data",
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "gb18030")),
-        *(CLEAN.replace(",", separator) for separator in ";\t|"),
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,\n", ",,\n")),
         *(title + CLEAN for title in ("三月订单\n\n", "三月订单,\n", "导出时间,三月\n", "sep=,\n")),
         CLEAN.replace("地址", " Address "),
@@ -41,6 +41,11 @@ def test_excel_numbers_and_dates_read_as_shown():
 def test_columns_are_joined_and_a_rival_text_column_is_kept():
     [record] = read("a.csv", "text,a,b\nnote,杭州,宁波\n", ["A", "b"])
     assert (record.text, record.extra["text_input"]) == ("杭州\n宁波", "note")
+
+
+def test_labels_are_read_whatever_the_case_of_the_header():
+    [record] = read("a.tsv", 'TEXT\tSpans\n杭州\t[{"start": 0, "end": 2, "label": "city"}]\n')
+    assert record.spans[0].key == (0, 2, "city")
 
 
 def test_an_empty_cell_keeps_its_row():

@@ -7,7 +7,7 @@ from benchmarks.stack import wait_for
 
 @pytest.fixture
 def new_project(stack, request):
-    """Makes a project as a user would, and waits for the backend to attach itself. Without labels it is `outbreak`'s."""
+    """Makes a project with `outbreak`'s labels and any more, and waits for the backend to attach itself."""
     made = []
 
     def make(*labels, config=None):

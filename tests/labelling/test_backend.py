@@ -57,7 +57,7 @@ def test_the_backend_answers_only_with_its_secret(stack, path):
 
 def test_a_name_is_suggested_in_the_very_next_task_and_dropped_when_rejected(stack, new_project):
     project = new_project()
-    texts = ["他说一醉方休很热闹。", "朋友也喜欢一醉方休，大家都说好。", "她提到一醉方休的歌。", "他买了一醉方休的票。"]
+    texts = ["他说一醉方休很热闹。", "朋友也喜欢一醉方休。", "她提到一醉方休的歌。", "他买了一醉方休的票。"]
     first, second, third, _ = stack.add_tasks(project, texts)
     showing(stack, project, "geoanno-v0")
     assert next_task(stack, project)[:2] == (first, [])
@@ -122,7 +122,7 @@ def test_a_deleted_annotation_is_kept_when_label_studio_reuses_its_tasks_id(stac
 
 def test_a_new_label_is_learned_despite_a_kill_and_a_malformed_annotation_and_can_be_rolled_back(stack, new_project):
     project, waiting = new_project("DATE"), reports(10, seed=1, dates=True)
-    opened, *_ = stack.add_tasks(project, (record.text for record in waiting))
+    stack.add_tasks(project, (record.text for record in waiting))
     old_prediction = showing(stack, project, "geoanno-v0")[0]["predictions"][0]["id"]
     [malformed] = stack.add_tasks(project, ["到武汉"])
     stack.api("POST", f"/tasks/{malformed}/annotations/", {"result": [{"type": "labels", "from_name": "label"}]})

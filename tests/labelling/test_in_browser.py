@@ -53,13 +53,13 @@ def test_a_correction_in_label_studio_ends_in_a_new_model_and_changed_dashboards
     assert [(span["start"], span["end"], span["label"]) for span in submitted["spans"]] == expected
 
     # The other samples are labelled the same way, through the API.
-    [waiting] = stack.add_tasks(project, ["患者3月9日从郑州返回洛阳。"])
+    [waiting] = stack.add_tasks(project, ["病例33：男，40岁。1月9日从郑州返回洛阳。"])
     for task in others:
         dates = [(*match.span(), "DATE") for match in re.finditer(r"(\d+月)?\d+日", task["data"]["text"])]
         stack.submit(task["id"], [span for span in spans_of(task["predictions"][0]) if span[2] == "PLACE"] + dates)
     wait_for(lambda: stack.status()["projects"]["outbreak"]["model_version"] == "geoanno-v1", 180)
     page.goto(f"{stack.url}/projects/{project}/data?labeling=1")
-    expect(suggested).to_have_text(["3月9日", "郑州", "洛阳"])
+    expect(suggested).to_have_text(["1月9日", "郑州", "洛阳"])
     assert stack.api("GET", f"/tasks/{waiting}/")["predictions"][0]["model_version"] == "geoanno-v1"
 
     page.goto(f"{stack.dashboard}/coverage?project=outbreak")

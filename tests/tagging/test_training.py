@@ -126,3 +126,14 @@ def test_a_folder_that_is_not_a_model_is_never_replaced(tmp_path):
     with pytest.raises(InputError, match="is not a model"):
         train(TRAIN, DEV, QUICK, tmp_path)
     assert (tmp_path / "thesis.txt").exists()
+
+
+def test_a_users_word_vectors_take_the_place_of_the_base_ones(tmp_path):
+    (tmp_path / "vectors.txt").write_text("3 2\n的 1 1\n武汉 1 0\n蓝鲸湾 0 -2\n", "utf-8")
+    model = train(TRAIN, DEV, replace(QUICK, word_vectors=tmp_path / "vectors.txt"), tmp_path / "m")
+    features = Features.load(model.folder)
+    starting = features.lexicon.word_vectors[features(["蓝鲸湾", "武汉", "深圳"])[[0, 3, 5], 3]]
+    assert np.sign(starting).tolist() == [[0, -1], [1, 0], [0, 0]] and f1(model) > 0.9
+    (tmp_path / "vectors.txt").write_text("武汉 1 0\n深圳 1\n", "utf-8")
+    with pytest.raises(InputError, match="line 2: expected a word and 2 numbers"):
+        train(TRAIN, DEV, replace(QUICK, word_vectors=tmp_path / "vectors.txt"), tmp_path / "m")

@@ -1,6 +1,7 @@
 """Coverage per label and per annotator, and the annotations that training leaves out."""
 
 from collections import defaultdict
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -65,7 +66,7 @@ def _by_annotator(project: Project, sound: list[Submission]) -> None:
         st.column_config.ProgressColumn(label, format="percent", min_value=0, max_value=1, color="blue")
         for label in project.labels
     ]
-    columns = [t("Annotator", "标注员"), t("Annotations", "标注数"), *shares]
+    columns: list[Any] = [t("Annotator", "标注员"), t("Annotations", "标注数"), *shares]
     names = [f"column {position}" for position in range(len(columns))]
     st.dataframe(
         pd.DataFrame(rows, columns=names), hide_index=True, column_config=dict(zip(names, columns, strict=True))
@@ -89,7 +90,7 @@ def _left_out(project: Project, submitted: list[Submission]) -> None:
     ]
     if rows:
         st.subheader(t("Left out of training", "未用于训练"), anchor=False)
-        columns = {
+        columns: dict[str, Any] = {
             "task": st.column_config.LinkColumn(t("Task", "任务"), display_text=r"task=(\d+)"),
             "who": t("Annotator", "标注员"),
             "why": t("Why", "原因"),

@@ -1,6 +1,7 @@
 """A project's model versions, why each was promoted or refused, and rolling back."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -58,7 +59,7 @@ def _table(rows: list[dict]) -> None:
         "kept": t("Kept", "已保留"),
         "refused": t("Refused: no better", "未采用：没有更好"),
     }
-    columns = {
+    columns: dict[str, Any] = {
         "version": st.column_config.NumberColumn(t("Version", "版本"), format="v%d"),
         "state": t("State", "状态"),
         "f1": st.column_config.NumberColumn("F1", format="percent"),

@@ -12,7 +12,8 @@ from geocore.records import Record
 PAGE = 20
 STYLE = """<style>
 .differences { width: 100%; table-layout: fixed; border-collapse: collapse; line-height: 1.9; overflow-wrap: anywhere; }
-.differences td, .differences th { padding: 6px 12px 6px 0; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; }
+.differences td, .differences th { padding: 6px 12px 6px 0; border-bottom: 1px solid #8884; text-align: left; }
+.differences td { vertical-align: top; }
 .differences mark { color: inherit; background: #2f9e4430; border-radius: 3px; padding: 2px; margin: 0 1px; }
 .differences mark.wrong { background: #e0313140; text-decoration: underline wavy #e03131; }
 .differences small { opacity: 0.65; font-size: 0.65em; margin-left: 2px; }

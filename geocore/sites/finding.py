@@ -26,7 +26,7 @@ _NAME_GOES_ON = re.compile(
     rf"(?:(?!{_DOING}){_NAME}){{0,10}}(?:{SITE_ENDING})(?<![一家这那]里)(?<![\d小]号|小组|[近时]期)(?:\d+[号弄])?"
 )
 _CUT_SHORT = re.compile(
-    r"[省市县区镇乡村组](?![民长委政级卫疾人医中第])|[东南西北](?:站|(?=[到乘坐下至，,]))|站"
+    r"[省市县区镇乡村组](?![民长委政级卫疾医中第]|人民)|[东南西北](?:站|(?=[到乘坐下至，,]))|站"
     r"|(?<=.[市店院学场厅馆])[（(]\w{1,8}(?:店|[院校]区|分院)[）)]"
 )
 _GAP = re.compile(rf"(?:(?![的在到至从去往于与和及回返后]){HAN}){{1,3}}")
@@ -34,7 +34,7 @@ _CUED_SITE = re.compile(
     rf"(?:(?<=[在到至于往赴去入住过])|(?<=[送转]诊)|(?<=收治)|(?<=住[地址][：:])){_NAME}{{1,14}}"
     rf"(?:{HOSPITAL}|机场|[火汽]车站|小区|花园|酒店|超市|市场|广场|大厦|公园)"
     rf"|(?:(?<=[在到至于往赴去住家午、：])|(?<=晚上)|(?<=白天)){_NAME}{{2,3}}(?:[镇乡]|街道){_NAME}{{2,4}}(?:村|社区)"
-    rf"|(?<=[在到至])(?:{_NAME}|(?<=[A-Za-z]) ){{3,14}}(?=[用就聚]餐|购物|吃饭)"
+    rf"|(?<=[在到至])(?:{_NAME}|(?<=[A-Za-z]) ){{3,14}}(?=[用就聚]餐|购物|吃饭|附近活动)"
     rf"|(?:(?<=[现家常]住)|(?<=住[在于]))(?![地址所处院宿人]){_NAME}{{2,14}}(?=[，,。；;\n]|$)"
     rf"|(?<=[在到至于往入]){_NAME}{{1,4}}[一二三四五六七八九十附]院"
     rf"|[省市县区]第?{NUMBER}(?:人民)?(?:医院?|院)"
@@ -43,7 +43,7 @@ _TO_A_PLACE = "返来回抵离赴在到归"
 _ONE_CHARACTER = re.compile(
     rf"(?<=[{_TO_A_PLACE}])({HAN})(?=$|\W|\d|[后前时的人探过工务就途期当以至并居旅看亲]|发病|隔离|出差)"
 )
-_PLACE_CUE = re.compile(r"[在到至从自于往赴去回返经住居抵达离系有无与和、：:]$|否认$|(?:^|[\s，,。；;（(])$")
+_PLACE_CUE = re.compile(r"[在到至从自于往赴去回返经住居抵达离系有无与和、：:]$|否认$|中国$|(?:^|[\s，,。；;（(])$")
 
 
 class Found(NamedTuple):
@@ -150,7 +150,9 @@ def _ends_in_a_division(name: str) -> bool:
 
 def _with_site(text: str, division: Found) -> Found:
     site = None if AGENCY_FOLLOWS.match(text, division.end) else _NAME_GOES_ON.match(text, division.end)
-    return division._replace(end=site.end()) if site and not is_nameless(site[0]) else division
+    if site and (re.search(HOSPITAL, site[0]) or not is_nameless(site[0])):  # a city has only one 中心医院
+        return division._replace(end=site.end())
+    return division
 
 
 @cache

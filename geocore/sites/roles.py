@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from geocore.sites.finding import Found
 from geocore.sites.shapes import Role
-from geocore.sites.wording import BLANK, HOSPITAL, NUMBER, RELATIVE, STATION, Clauses
+from geocore.sites.wording import BLANK, ESTATE, HOSPITAL, NUMBER, RELATIVE, STATION, Clauses
 
 _PEOPLE = rf"人员|人士|[游旅顾]客|客[人户]|患者|病[例人]|者|{RELATIVE}"
 # Only what can stand between a denial and its place: 未见好转到某医院 denies nothing.
@@ -21,12 +21,12 @@ _STATISTIC = re.compile(
     r"无?新增|累计|共?报告|现有|通报|协查|\d+例|[（(]\d+例|境内|的?(?:确诊|疑似)|[\d月日]+确诊病例|纳入|发来|对其"
     r"|确认|首例|(?:安排|转运)的?专?车|密切接触者|第\d+例|120|专[车班]"
 )
-_MET_BEFORE = re.compile(r"[与和同跟]|接[待触]|招待|其中有|[系为是属]")
+_MET_BEFORE = re.compile(r"[与和同跟]|接[待触从]|招待|其中有|[系为是属]")
 _MET_AFTER = re.compile(rf"(?:[返回来归到][{BLANK}乡来家]*|工作|务工|居住|生活|上学|打工|出差)?的?(?:{_PEOPLE})")
 _MET_LATER = re.compile(rf"[^，]{{0,10}}的(?:{_PEOPLE})|[^，]{{0,6}}(?:人员|者)")
 _ANOTHER_SUBJECT = re.compile(
     rf"(?:^|[日天晚午前因]|目前)(?:其|患者的?|他|她)?(?:{RELATIVE})(?![^，]*(?:[送陪带载]着?(?:其|患者|同|至|到|往)"
-    r"|接[回到至]|一[起同行家]|[与和及同]患者))(?![家处])"
+    r"|接[回到至]|一[起同行]|[与和及同]患者))(?![家处])"
 )
 _ASIDE_ON_ANOTHER = re.compile(rf"(?:{RELATIVE}|某|病例\d*)[（(][^）)]*$")
 _JOINT = re.compile("[与和同随跟陪由带携及]|看望|探望")
@@ -46,9 +46,10 @@ _CARE_NAME = re.compile(
 )
 _CARE_AFTER = re.compile("(?:某|进行|接受|实施)?(?:集中|就[诊医]|住院|治疗|隔离(?!期)|医学观察|输液)")
 _ERRAND = re.compile("(?:附近|旁|对面|门口)|[^，]{0,9}?(?:工作(?!人员)|上班|职工|员工|护士|医生|实习|探[望视病]|看望)")
+_DWELLING = re.compile(f"(?:{ESTATE}|[村镇乡组]|街道|社区)$")
 _STATION_NAME = re.compile(rf"(?:{STATION}|换乘中心|联检大厅)(?:T\d)?$")
 _TRANSIT_BEFORE = re.compile(rf"(?:途[经径中]|(?<![已曾])经[过由停]?|路过|取道|转道|乘坐?(?:{BLANK}+[至到—-]+)?)$")
-_TRANSIT_AFTER = re.compile("中转|转[车机乘]|换乘|[下上]车|登机|下机|经停|入境")
+_TRANSIT_AFTER = re.compile("中转|转[车机]|[下上]车|登机|下机|经停|入境|后?[，,]?(?:[后再即]|随[后即]|然后)?[转换改]乘")
 _LISTED_WITH = re.compile(r"(?:[（(][^）)]*[）)])?[、和及]")
 
 
@@ -94,9 +95,11 @@ def _role(text: str, blanked: str, place: Found, clauses: Clauses) -> Role:
         return Role.VISIT if _ERRAND.match(after) else Role.CARE
     if _HOME_AFTER.match(after) and not after.startswith("居住史"):
         return Role.RESIDENCE
+    if not (before or after) and _DWELLING.search(name):  # an address that stands alone, as in a form
+        return Role.RESIDENCE
     if _STATION_NAME.search(name) and not _ERRAND.match(after):
         return Role.TRANSIT
-    if _TRANSIT_BEFORE.search(before) or _TRANSIT_AFTER.match(after):
+    if _TRANSIT_BEFORE.search(before) or _TRANSIT_AFTER.match(blanked, place.end):
         return Role.TRANSIT
     return Role.CARE if _CARE_AFTER.match(after) and (len(name) > 3 or "集中" in after) else Role.VISIT
 

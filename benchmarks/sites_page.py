@@ -15,6 +15,7 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import Page, sync_playwright
 
+from apps.launcher.supervisor import STREAMLIT
 from benchmarks.sites import NARRATIVE_COLUMNS, narratives
 from benchmarks.stack import free_ports, wait_for
 from geocore.sites.intake import Intake
@@ -26,15 +27,14 @@ from geocore.workspace.investigations import create_investigation
 def dashboard(workspace: Workspace) -> Iterator[str]:
     """The address of the sites page, on a dashboard that runs without Label Studio."""
     port = free_ports(1)
-    settings = f"server.port={port} server.address=127.0.0.1 server.headless=true"
-    settings += " server.fileWatcherType=none browser.gatherUsageStats=false"
+    settings = STREAMLIT | {"server.port": str(port)}
     command = [
         sys.executable,
         "-m",
         "streamlit",
         "run",
         str(files("apps.dashboard") / "app.py"),
-        *(f"--{one}" for one in settings.split()),
+        *(f"--{name}={value}" for name, value in settings.items()),
     ]
 
     def is_up() -> bool:

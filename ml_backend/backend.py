@@ -59,13 +59,15 @@ class Backend:
             if action == "START_TRAINING":
                 threading.Thread(target=self._train_now, args=[loop], daemon=True).start()
 
-    def synchronise(self, project_id: int | None, seconds: float) -> bool:
-        """Waits until the mirror of a project, or of all, is current."""
-        self.survey()
-        loops = [self._loop(project_id)] if project_id else list(self._loops.values())
-        for loop in loops:
-            loop.wake(thorough=True)
-        return all(loop.catch_up(seconds) for loop in loops)
+    def synchronise(self, project_id: int, seconds: float) -> bool:
+        return self._loop(project_id).synchronise(seconds)
+
+    def connect(self, seconds: float) -> None:
+        """Waits until every project that there is has been attached."""
+        self._survey()
+        deadline = time.monotonic() + seconds
+        for loop in list(self._loops.values()):
+            loop.connected.wait(deadline - time.monotonic())
 
     def _train_now(self, loop: ProjectLoop) -> None:
         loop.catch_up(60)
@@ -76,7 +78,7 @@ class Backend:
     def _loop(self, project_id: int) -> ProjectLoop:
         if project_id not in self._loops:
             self._invited.add(project_id)
-            self.survey()
+            self._survey()
         if project_id not in self._loops:
             raise InputError(
                 f"There is no project {project_id} with <Labels> over a <Text>. Add them to its interface."
@@ -87,14 +89,14 @@ class Backend:
         said = None
         while True:
             try:
-                self.survey()
+                self._survey()
                 said = None
             except Exception as error:
                 if str(error) != said:
                     log.warning("%s", said := str(error), exc_info=not isinstance(error, LabelStudioError))
             time.sleep(POLL_SECONDS)
 
-    def survey(self) -> None:
+    def _survey(self) -> None:
         """Gives each project its thread, and a new one when its configuration changes."""
         with self._surveying:
             listings = {listing["id"]: listing for listing in self._client.projects()}

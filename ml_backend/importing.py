@@ -44,7 +44,7 @@ def import_records(
     A batch is known by its name and content. Importing it again adds only what an interrupted run left out.
     """
     servers = servers or Servers.find(workspace)
-    servers.backend("/survey", {})
+    servers.backend("/connect", {})
     with workspace.sessions() as session:
         found = find_project(session, project)
     config = read_config(found.label_config)
@@ -92,7 +92,7 @@ def _task(record: Record, config: SpanConfig, batch: str, as_annotation: bool) -
         json.dumps(data, allow_nan=False)
     except ValueError as error:
         raise InputError(f"{record.origin}: Label Studio cannot store NaN or Infinity. Write null instead.") from error
-    if not (as_annotation and record.spans):
+    if not as_annotation:
         return {"data": data}
     if unknown := {span.label for span in record.spans}.difference(config.labels):
         raise InputError(

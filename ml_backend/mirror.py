@@ -1,5 +1,6 @@
 """Keeps the workspace's copy of one project equal to Label Studio's. Nothing else writes tasks or annotations."""
 
+import heapq
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -27,6 +28,7 @@ class Mirror:
         self._sessions, self._client, self._project_id, self._config = workspace.sessions, client, project_id, config
         self._since: datetime | None = None
         self._relabelled: set[int] = set()
+        self.backlog: set[int] = set()
         with self._sessions() as session:
             present = select(Task.id, Task.stamp).filter_by(project_id=project_id, deleted_at=None)
             self._stamps = dict(session.execute(present).all())
@@ -37,10 +39,13 @@ class Mirror:
         return taken
 
     def reconcile(self, count: bool = True) -> None:
-        """Fetches what changed. Deletions leave no stamp, so with `count` the totals are compared as well."""
+        """Fetches what changed, except that new tasks with no annotations wait in the `backlog`.
+
+        Deletions leave no stamp, so with `count` the totals are compared as well, once the backlog is empty.
+        """
         for _ in range(2):  # people are working, so totals that differ once may only have moved on
             self._fetch_changes()
-            if not count or self._client.totals(self._project_id) == self._totals():
+            if not count or self.backlog or self._client.totals(self._project_id) == self._totals():
                 return
         self._since = None
         self._fetch_changes()
@@ -51,10 +56,17 @@ class Mirror:
 
     def _fetch_changes(self) -> None:
         stamps, asked = self._client.stamps(self._project_id, self._since)
-        self.fetch([task for task, stamp in stamps.items() if stamp != self._stamps.get(task)])
+        changed = [task for task, stamp in stamps.items() if stamp != self._stamps.get(task)]
+        self.backlog.update(task for task in changed if task not in self._stamps and not stamps[task][2])
+        self.fetch([task for task in changed if task in self._stamps or stamps[task][2]])
+        self.work_off_backlog()
         if self._since is None:
             self._mark_deleted([task for task in self._stamps if task not in stamps])
         self._since = asked - LOOK_BACK
+
+    def work_off_backlog(self) -> None:
+        """A little at a time, so that a large import does not keep the next submission waiting."""
+        self.fetch(heapq.nsmallest(PAGE // 2, self.backlog))
 
     def fetch(self, ids: Sequence[int]) -> None:
         missing = set(ids)
@@ -64,6 +76,7 @@ class Mirror:
             self._stamps |= {task["id"]: [task[field] for field in STAMP] for task in tasks}
             missing.difference_update(task["id"] for task in tasks)
         self._mark_deleted(list(missing))
+        self.backlog.difference_update(ids)
 
     def _mark_deleted(self, ids: list[int]) -> None:
         for start in range(0, len(ids), PAGE):

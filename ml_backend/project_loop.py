@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 TICK_SECONDS, POLL_SECONDS = 0.5, 5.0
 # How long a round may spend on the tasks that hold a new name, while an annotator waits for the next one.
 URGENT_SECONDS, LONGEST_HOLD = 0.3, 2.0
+# Label Studio saves a backend's whole entry whenever a task is opened, which can undo a change of title made meanwhile.
+FIRST_RECHECK, LAST_RECHECK = 3.0, 60.0
 
 
 class ProjectLoop(threading.Thread):
@@ -40,9 +42,10 @@ class ProjectLoop(threading.Thread):
         self._workspace, self._attach, self._on_relabelled = workspace, attach, on_relabelled
         self._mirror = Mirror(workspace, client, self.project_id, config)
         self._refresher = Refresher(workspace, client, self.project_id, config, self._mirror)
-        self._changed = threading.Condition()
+        self._changed, self.connected = threading.Condition(), threading.Event()
         self._asked, self._answered, self._next_poll = 1, 0, 0.0
         self._attached_as: tuple[str, str] | None = None
+        self._recheck = self._recheck_at = 0.0
         self._attaching = self._failing = self._stopped = self.is_served = False
         self._names = NameMemory()
         self._learn(None)
@@ -61,6 +64,16 @@ class ProjectLoop(threading.Thread):
         with self._changed:
             asked = self._asked
             return self._changed.wait_for(lambda: self._answered >= asked, seconds)
+
+    def synchronise(self, seconds: float) -> bool:
+        """Waits until the mirror is whole."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            was_behind = bool(self._mirror.backlog)
+            self.wake(thorough=True)
+            if self.catch_up(deadline - time.monotonic()) and not (was_behind or self._mirror.backlog):
+                return True
+        return False
 
     def before_a_task(self) -> None:
         """Label Studio calls /setup, and waits 3 s for it, before it reads a task's stored predictions.
@@ -88,16 +101,16 @@ class ProjectLoop(threading.Thread):
                 self._changed.wait_for(lambda: self._asked > self._answered, 0 if busy else TICK_SECONDS)
 
     def _round(self) -> bool:
-        """True if predictions are still waiting to be refreshed."""
+        """True if tasks are still waiting to be mirrored or refreshed."""
         with self._changed:
             asked, polling = self._asked, time.monotonic() >= self._next_poll
             if polling:
                 self._next_poll = time.monotonic() + POLL_SECONDS
         number = self._follow_live_version()
-        if self._attached_as != (self.suggester.version, self.listing["model_version"]) or (
-            polling and not self.is_served
-        ):
-            self._connect(number)
+        if self._attached_as != (self.suggester.version, self.listing["model_version"]):
+            self._connect(number, recheck=FIRST_RECHECK)
+        elif time.monotonic() > self._recheck_at and asked == self._answered:
+            self._connect(number, recheck=min(2 * self._recheck, LAST_RECHECK))
         if polling or asked > self._answered:
             self._mirror.reconcile(count=polling)
         if relabelled := self._mirror.take_relabelled():
@@ -109,6 +122,9 @@ class ProjectLoop(threading.Thread):
         with self._changed:
             self._answered = asked
             self._changed.notify_all()
+        if self._mirror.backlog:
+            self._mirror.work_off_backlog()
+            return True
         return self.is_served and any(self._refresher.step(self.suggester, level) for level in (URGENT, STALE))
 
     def _follow_live_version(self) -> int:
@@ -121,7 +137,7 @@ class ProjectLoop(threading.Thread):
             self.suggester = suggester
         return project.live_version
 
-    def _connect(self, number: int) -> None:
+    def _connect(self, number: int, recheck: float) -> None:
         listing, self._attaching = self.listing, True
         try:
             is_served = self._attach(listing, self.suggester.version)
@@ -131,7 +147,8 @@ class ProjectLoop(threading.Thread):
         with self._workspace.sessions.begin() as session:
             served = number if is_served else None
             session.execute(update(Project).filter_by(id=self.project_id).values(served_version=served))
-        self.is_served = is_served
+        self.is_served, self._recheck, self._recheck_at = is_served, recheck, time.monotonic() + recheck
+        self.connected.set()
 
     def _learn(self, task_ids: Collection[int] | None) -> set[str]:
         with self._workspace.sessions() as session:

@@ -77,7 +77,7 @@ class Servers:
             raise NotRunningError(self.workspace)
         return response.json()
 
-    def synchronise(self, project_id: int | None = None) -> None:
+    def synchronise(self, project_id: int) -> None:
         if not self.backend("/synchronise", {"project": project_id})["current"]:
             raise InputError(
                 f"The backend cannot catch up with Label Studio. See {self.workspace.logs / 'backend.log'}."

@@ -71,14 +71,14 @@ def create_app(backend: Backend) -> FastAPI:
         backend.notify(project or event.project or 0, event.action)
         return {}
 
-    @app.post("/survey")
-    def survey() -> Json:
-        backend.survey()
+    @app.post("/connect")
+    def connect() -> Json:
+        backend.connect(seconds=30)
         return {}
 
     @app.post("/synchronise")
-    def synchronise(event: Event) -> Json:
-        return {"current": backend.synchronise(event.project, seconds=240)}
+    def synchronise(body: Setup) -> Json:
+        return {"current": backend.synchronise(body.project, seconds=240)}
 
     return app
 

@@ -38,6 +38,8 @@ def fold(character: str) -> str:
     """One form for width, case, traditional characters and spaces. Only 0 and 1 say anything about a number."""
     if character.isspace():
         return "\n" if character in "\r\n" else " "
+    if unicodedata.category(character) == "No":  # ① numbers a list, and is no part of a number beside it
+        return character
     plain = simplify(unicodedata.normalize("NFKC", character).lower())
     return "2" if plain in tuple("23456789") else plain if len(plain) == 1 else character
 

@@ -21,7 +21,8 @@ ELEMENTS = {
     **dict.fromkeys(("houseno", "cellno", "floorno", "roomno", "person"), "INF"),
 }
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-SYMBOLS = string.punctuation.replace("*", "").replace("@", "") + " ，。、；：！？…—·“”【】《》★●◆■※→←↓①②③④✓😀"
+SYMBOLS = string.punctuation.replace("*", "").replace("@", "") + " ，。、；：！？…—·“”【】《》"
+SYMBOLS += "★●◆■※→←↓①②③④✓😀"
 FULL_WIDTH = str.maketrans("0123456789-", "０１２３４５６７８９－")
 
 
@@ -33,13 +34,9 @@ def _dictionary() -> list[list[str]]:
 
 @cache
 def ordinary_words() -> list[str]:
-    """Common words that name nothing, the commonest several times over."""
-    plain = (
-        (word, int(count))
-        for word, count, part in _dictionary()
-        if part[0] in "vrpdcu" or (part == "n" and len(word) == 2)
-    )
-    return [word for word, count in plain for _ in range(min(count // 3000, 8))]
+    """Words that name no person or place, the commonest many times over."""
+    plain = ((word, int(count)) for word, count, part in _dictionary() if part == "n" or part[0] in "vrpdcuamt")
+    return [word for word, count in plain for _ in range(min(count // 500, 300))]
 
 
 def given_names() -> list[str]:
@@ -92,8 +89,11 @@ class Inventor:
         words = self.rng.choices(ordinary_words(), k=self.rng.choice([0, 1, 1, 2, 3]))
         if self.maybe(0.15):
             words = ["".join(self.rng.choices(string.ascii_lowercase, k=self.rng.randint(2, 7)))]
+        elif self.maybe(0.1):
+            words += [self.digits(self.rng.randint(1, 3)), self.rng.choice(WORDS["units"])]
         before, after = (
-            "".join(self.rng.choices(self.rng.choice([" ，：", SYMBOLS]), k=self.rng.randint(0, 2))) for _ in "ba"
+            "".join(self.rng.choices(self.rng.choice([" ，：", SYMBOLS]), k=self.rng.choice([0, 0, 1, 2])))
+            for _ in "ba"
         )
         return before + "".join(words) + after
 
@@ -193,7 +193,7 @@ class Inventor:
         for number, field in enumerate(fields):
             joints.add(len(pieces))
             pieces += [((pick(WORDS["separators"]) if self.maybe(0.2) else separator) if number else "", None), *field]
-        if self.maybe(0.25):
+        if self.maybe(0.4):
             joints.add(len(pieces))
             pieces = [
                 (self.chatter(), None) if place in joints else piece

@@ -84,6 +84,8 @@ def import_files(
     for file, records in batches:
         if not any(record.text.strip() for record in records):
             raise InputError(f"{file}: there is no text in it. Check the file and --column.")
+        if annotations and not any(record.spans for record in records):
+            raise InputError(f"{file}: there are no spans in it. Leave out --annotations.")
     for file, records in batches:
         added = import_records(opened, project, records, Path(file).name, annotations, say)
         empty = sum(not record.text.strip() for record in records)
@@ -105,7 +107,10 @@ def export(
 
     opened = Workspace(workspace)
     try:
-        Servers.find(opened).synchronise()
+        servers = Servers.find(opened)
+        servers.backend("/connect", {})
+        with opened.sessions() as session:
+            servers.synchronise(find_project(session, project).id)
     except NotRunningError:
         say("GeoAnno is not running, so these are the labels as it last saw them.")
     with opened.sessions() as session:

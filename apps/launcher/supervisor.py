@@ -30,6 +30,7 @@ STREAMLIT = {
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": "false",  # they would send the error, and any text in it, to a search engine
+    "runner.postScriptGC": "false",  # it would walk a whole investigation after every click
     "theme.primaryColor": "#1971c2",
 }
 
@@ -147,7 +148,7 @@ def _prepare(children: Children, servers: Servers) -> None:
         time.sleep(0.2)
     try:
         create_shipped_projects(servers)
-        servers.synchronise()
+        servers.backend("/connect", {})
     except (LabelStudioError, InputError) as error:
         children.check()
         raise ServerError(f"The projects could not be prepared. {error}") from error

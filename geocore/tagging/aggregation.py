@@ -1,7 +1,7 @@
 """The AGG layer: fragments of one entity become one span (Ling, Xu and Wang, 2023)."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from geocore.quality.scores import score_spans
 from geocore.records import Record, Span
@@ -9,13 +9,18 @@ from geocore.records import Record, Span
 # For each label that AGG is on for, how many characters may lie between two fragments.
 Gaps = Mapping[str, int]
 GAPS_TO_TRY = (None, 0, 1, 2)
+# A smaller gain in a label's F1 is a span or two, and as likely a loss on other text.
+WORTHWHILE = 0.01
 
 
-def aggregate(text: str, spans: Iterable[Span], gaps: Gaps) -> list[Span]:
+def aggregate(text: str, spans: Sequence[Span], gaps: Gaps) -> list[Span]:
     """Merges contained, intersecting and adjacent spans of a label, but never across a separator or another entity.
 
     A merged span is as sure as its least sure fragment.
     """
+    gapped = [span.label for span in spans if span.label in gaps]
+    if len(gapped) == len(set(gapped)):  # most texts
+        return list(spans)
     merged: list[Span] = []
     latest: dict[str, int] = {}
     reach = 0
@@ -42,7 +47,7 @@ def _bridges(text: str, start: int, end: int, gap: int, reach: int) -> bool:
 
 
 def choose_gaps(gold: Sequence[Record], fragments: Sequence[list[Span]], start: Gaps) -> dict[str, int]:
-    """Changes a label's setting from `start` only where that scores better against `gold`."""
+    """Changes a label's setting from `start` only where that scores clearly better against `gold`."""
 
     def f1(label: str, gap: int | None) -> float:
         gaps = {} if gap is None else {label: gap}
@@ -52,6 +57,8 @@ def choose_gaps(gold: Sequence[Record], fragments: Sequence[list[Span]], start: 
     chosen = dict(start)
     for label in sorted({span.label for spans in fragments for span in spans}):
         best = max(dict.fromkeys([start.get(label), *GAPS_TO_TRY]), key=lambda gap: f1(label, gap))
+        if f1(label, best) < f1(label, start.get(label)) + WORTHWHILE:
+            continue
         if best is None:
             chosen.pop(label, None)
         else:

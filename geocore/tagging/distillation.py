@@ -1,9 +1,7 @@
 """A small model learns from a large one's labels on text that nobody has labelled."""
 
 import random
-import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from geocore.errors import InputError
@@ -15,7 +13,6 @@ from geocore.tagging.training import Report, check, train
 
 # The labelled texts with other names swapped in are more text of just the right kind, for the teachers to label.
 SWAPPED_COPIES, SWAP_SHARE = 3, 0.5
-FINAL_EPOCHS, FINAL_RATE = 3, 1e-3
 
 
 def teach(teachers: Sequence[Model], texts: Sequence[str]) -> list[Record]:
@@ -50,10 +47,8 @@ def distil(
     folder: Path,
     report: Report = lambda message: None,
 ) -> Model:
-    """Trains on the teachers' labels together with the true ones, and then briefly on the true ones alone."""
+    """Trains on the teachers' labels together with the true ones."""
     check(records, dev, settings, folder, None)
-    if settings.method == "crf":
-        raise InputError("A plain CRF cannot be trained in two stages. Choose another --method.")
     labels = {span.label for record in records for span in record.spans}
     for teacher in teachers:
         if unknown := labels.difference(teacher.labels):
@@ -63,10 +58,7 @@ def distil(
     taught = teach(teachers, texts)
     for record in taught:
         record.spans = [span for span in record.spans if span.label in labels]
-    with tempfile.TemporaryDirectory() as scratch:
-        pupil = train([*records, *taught], dev, settings, Path(scratch, "model-labelled texts"), report=report)
-        final = replace(settings, epochs=FINAL_EPOCHS, learning_rate=FINAL_RATE)
-        model = train(records, dev, final, folder, pupil, report)
+    model = train([*records, *taught], dev, settings, folder, report=report)
     about = {"records": len(taught), "teachers": [teacher.method for teacher in teachers]}
     model.write_card(model.card | {"model_labelled": about})
     return model

@@ -120,6 +120,26 @@ def test_a_deleted_annotation_is_kept_when_label_studio_reuses_its_tasks_id(stac
         assert session.execute(kept).all() == [("到武汉", [[1, 3, "PLACE"]])]
 
 
+def test_a_title_that_was_put_back_is_set_right_again(stack, new_project):
+    project = new_project()
+    [entry] = stack.api("GET", "/ml/", project=project)
+    credentials = {
+        "auth_method": "BASIC_AUTH",
+        "basic_auth_user": "geoanno",
+        "basic_auth_pass": stack.secrets["backend"],
+    }
+    stack.api("PATCH", f"/ml/{entry['id']}", {"project": project, "url": entry["url"], "title": "older", **credentials})
+    wait_for(lambda: stack.api("GET", "/ml/", project=project)[0]["title"] == "geoanno-v0")
+
+
+def test_a_large_upload_is_mirrored_whole_and_pre_annotated(stack, new_project):
+    project = new_project()
+    *_, last = stack.add_tasks(project, (f"患者{number}从武汉返回深圳" for number in range(700)))
+    stack.submit(last, [(6, 8, "PLACE")])
+    assert [row["task"] for row in stack.rows("export", project)] == [last]
+    assert len(showing(stack, project, "geoanno-v0")) == 699
+
+
 def test_a_new_label_is_learned_despite_a_kill_and_a_malformed_annotation_and_can_be_rolled_back(stack, new_project):
     project, waiting = new_project("DATE"), reports(10, seed=1, dates=True)
     stack.add_tasks(project, (record.text for record in waiting))

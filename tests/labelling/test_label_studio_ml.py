@@ -37,7 +37,7 @@ def test_the_model_class_serves_and_learns_through_the_real_server(stack, new_pr
         tasks = stack.add_tasks(project, (record.text for record in records))
         places = [span.key for span in records[0].spans if span.label == "PLACE"]
         wait_for(lambda: stack.version(project) == "geoanno-v0")
-        assert spans_of(stack.api("GET", f"/projects/{project}/next/")["predictions"][0]) == places
+        assert spans_of(wait_for(lambda: stack.api("GET", f"/projects/{project}/next/")["predictions"])[0]) == places
 
         for task, record in zip(tasks[:60], records, strict=False):
             stack.submit(task, (span.key for span in record.spans))

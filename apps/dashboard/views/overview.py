@@ -17,7 +17,7 @@ def show() -> None:
         with workspace().sessions() as session:
             submitted, (tasks, still_open) = submissions(session, project.id), count_tasks(session, project.id)
         with st.container(border=True):
-            title, *figures = st.columns([3, 2, 2, 2, 2], vertical_alignment="center")
+            title, *figures = st.columns([4, 5, 2, 2, 2], vertical_alignment="center")
             title.subheader(literal(name), anchor=False)
             if link := label_studio_link(project.id):
                 title.markdown(f"[{t('Open in Label Studio', '在 Label Studio 中打开')}]({link})")

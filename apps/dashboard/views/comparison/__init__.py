@@ -39,7 +39,8 @@ def show() -> None:
     chosen = st.selectbox(t("Comparison", "对比结果"), list(titles), format_func=titles.__getitem__, width=480)
     if chosen not in runs:
         card = load_model(chosen).card
-        st.caption(literal("; ".join(source["name"] for source in card["data"])))
+        sources = "; ".join(source["name"] for source in card["data"] if source["labelled_by"] != "model-labelled")
+        st.caption(t("Each method trained from nothing on: ", "各方法均从零开始训练，语料：") + literal(sources))
         results.show(card["comparison"])
     elif rows := (run := runs[chosen]).rows():
         _adopt(run, winner(rows)["name"])

@@ -1,6 +1,5 @@
 """What every part of the page works on, and how it reports a change."""
 
-import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -67,11 +66,7 @@ class Desk:
 
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _snapshot(revision: str, _investigation: Investigation) -> Snapshot:
-    gc.unfreeze()
-    gc.collect()
-    snapshot = _investigation.snapshot()
-    gc.freeze()  # Streamlit collects garbage after every click, and would walk all of this each time
-    return snapshot
+    return _investigation.snapshot()
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)

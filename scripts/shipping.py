@@ -55,13 +55,14 @@ def distil_from(
     unlabelled: Sequence[str],
     dev: Sequence[Record],
     settings: Settings,
+    extra: Sequence[Record] = (),
 ) -> Model:
     """The teachers are kept in build/ and used again. Delete that folder to train them afresh."""
     models = []
     for teacher in teachers:
         folder = ROOT / "build" / "teachers" / f"{name}-{teacher.method}-{teacher.seed}"
         models.append(load_model(folder) if folder.exists() else train(records, dev, teacher, folder, report=print))
-    return distil(records, unlabelled, dev, models, settings, DATA / "models" / name, print)
+    return distil(records, unlabelled, dev, models, settings, DATA / "models" / name, print, extra)
 
 
 def reshuffled_samples(name: str, model: Model) -> list[Record]:

@@ -1,5 +1,6 @@
 """The AGG layer: fragments of one entity become one span (Ling, Xu and Wang, 2023)."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,8 @@ Gaps = Mapping[str, int]
 GAPS_TO_TRY = (None, 0, 1, 2)
 # A smaller gain in a label's F1 is a span or two, and as likely a loss on other text.
 WORTHWHILE = 0.01
+_BETWEEN_PARTS = " \t\r\n\u00a0\u3000，,、；;"
+_has_parts = re.compile(f"[{_BETWEEN_PARTS}]").search
 
 
 def aggregate(text: str, spans: Sequence[Span], gaps: Gaps) -> list[Span]:
@@ -34,6 +37,20 @@ def aggregate(text: str, spans: Sequence[Span], gaps: Gaps) -> list[Span]:
             merged.append(span)
         reach = max(reach, span.end)
     return merged
+
+
+def trim(text: str, spans: list[Span]) -> list[Span]:
+    """No name starts or ends with a space or a comma, though a tagger that has seen few may think so."""
+
+    def trimmed(span: Span) -> Span:
+        name = text[span.start : span.end]
+        core = name.strip(_BETWEEN_PARTS)
+        if core == name or not core:
+            return span
+        start = span.start + name.index(core)
+        return span._replace(start=start, end=start + len(core))
+
+    return list(map(trimmed, spans)) if _has_parts(text) else spans
 
 
 def is_separator(character: str) -> bool:

@@ -46,8 +46,9 @@ def distil(
     settings: Settings,
     folder: Path,
     report: Report = lambda message: None,
+    extra: Sequence[Record] = (),
 ) -> Model:
-    """Trains on the teachers' labels together with the true ones."""
+    """Trains on the teachers' labels together with the true ones, and on `extra`, which the teachers never see."""
     check(records, dev, settings, folder, None)
     labels = {span.label for record in records for span in record.spans}
     for teacher in teachers:
@@ -58,7 +59,7 @@ def distil(
     taught = teach(teachers, texts)
     for record in taught:
         record.spans = [span for span in record.spans if span.label in labels]
-    model = train([*records, *taught], dev, settings, folder, report=report)
+    model = train([*records, *extra, *taught], dev, settings, folder, report=report)
     about = {"records": len(taught), "teachers": [teacher.method for teacher in teachers]}
     model.write_card(model.card | {"model_labelled": about})
     return model

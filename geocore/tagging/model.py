@@ -11,7 +11,7 @@ from typing import Any
 
 from geocore.errors import InputError
 from geocore.records import Record, Span
-from geocore.tagging.aggregation import aggregate
+from geocore.tagging.aggregation import aggregate, trim
 
 FORMAT = 1
 MANIFEST, CARD = "model.json", "card.json"
@@ -38,9 +38,12 @@ class Model:
             found = [aggregate(text, spans, self.gaps) for text, spans in zip(texts, found, strict=True)]
         return list(map(Record, texts, found))
 
+    def fragments(self, texts: Sequence[str]) -> list[list[Span]]:
+        """The spans before AGG."""
+        return list(map(trim, texts, self.tagger(texts)))
+
     @cached_property
-    def fragments(self) -> Tagger:
-        """The tagger alone, before AGG."""
+    def tagger(self) -> Tagger:
         if self.method == "crf":
             from geocore.tagging import crfsuite
 

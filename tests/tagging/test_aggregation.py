@@ -1,7 +1,7 @@
 import pytest
 
 from geocore import Record, Span
-from geocore.tagging.aggregation import aggregate, choose_gaps
+from geocore.tagging.aggregation import aggregate, choose_gaps, trim
 
 GAPS = {"LOC": 0, "PLT": 2}
 
@@ -27,6 +27,11 @@ def test_fragments_merge_by_the_gap_of_their_label(text, fragments, expected):
 
 def test_a_merged_span_is_as_sure_as_its_weakest_fragment():
     assert aggregate("湖北武汉", [Span(0, 2, "LOC", 0.9), Span(2, 4, "LOC", 0.6)], GAPS) == [Span(0, 4, "LOC", 0.6)]
+
+
+def test_spaces_and_commas_are_trimmed_from_a_spans_edges_only():
+    spans = [Span(0, 5, "road", 0.5), Span(5, 12, "TEL"), Span(12, 13, "redundant")]
+    assert trim("，文三路 138 000,", spans) == [Span(1, 4, "road", 0.5), *spans[1:]]
 
 
 def test_a_gap_is_chosen_only_where_it_helps():

@@ -57,9 +57,9 @@ def test_onnx_scores_as_torch_does_whatever_the_padding(model):
     network = RecurrentNetwork(model.labels, Settings(**model.settings), Features.load(model.folder))
     network.load_weights(model.folder)
     texts = [DEV[0].text, "武汉", DEV[1].text[:9]]
-    together = model.fragments.emissions(network.encode(texts), np.cumsum([0, *map(len, texts)]))
+    together = model.tagger.emissions(network.encode(texts), np.cumsum([0, *map(len, texts)]))
     alone = [network.tagger().emissions(network.encode([text]), np.array([0, len(text)])) for text in texts]
-    assert together == pytest.approx(np.concatenate(alone), abs=0.25)
+    assert together == pytest.approx(np.concatenate(alone), abs=0.05)
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, model):

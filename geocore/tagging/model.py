@@ -1,8 +1,10 @@
 """A model is a folder. `model.json` says what it is, and `card.json` what it was trained on and how it scores."""
 
+import gc
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -33,10 +35,11 @@ class Model:
         for position, text in enumerate(texts):
             if not isinstance(text, str):
                 raise InputError(f"Text {position} is {text!r}, not a string. Give an empty string for a missing one.")
-        found = self.fragments(texts)
-        if self.gaps:
-            found = [aggregate(text, spans, self.gaps) for text, spans in zip(texts, found, strict=True)]
-        return list(map(Record, texts, found))
+        with _collector_paused():
+            found = self.fragments(texts)
+            if self.gaps:
+                found = [aggregate(text, spans, self.gaps) for text, spans in zip(texts, found, strict=True)]
+            return list(map(Record, texts, found))
 
     def fragments(self, texts: Sequence[str]) -> list[list[Span]]:
         """The spans before AGG."""
@@ -96,6 +99,18 @@ def load_model(name_or_folder: str | Path) -> Model:
     if newer:
         raise InputError(f"{folder} was made by a newer GeoAnno (model format {manifest['format']}). Upgrade GeoAnno.")
     raise InputError(f"{folder / damaged[0]} is damaged. {remedy}")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Results hold no cycles, yet looking for some among them as they pile up takes a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _digest(path: Path) -> str:

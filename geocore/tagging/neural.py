@@ -12,7 +12,7 @@ from geocore.tagging.decoding import Decoder
 
 # A long text is scored in windows that overlap by two margins, and then decoded whole.
 WINDOW, MARGIN = 384, 48
-BATCH_CHARACTERS, CHUNK_CHARACTERS = 1024, 16_384
+BATCH_CHARACTERS, CHUNK_CHARACTERS = 1024, 8192
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """One thread a project: mirror, learn names, serve the live version and refresh predictions, round and round."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -45,8 +46,8 @@ class ProjectLoop(threading.Thread):
         self._changed, self.connected = threading.Condition(), threading.Event()
         self._asked, self._answered, self._next_poll = 1, 0, 0.0
         self._attached_as: tuple[str, str] | None = None
-        self._recheck = self._recheck_at = 0.0
-        self._attaching = self._failing = self._stopped = self.is_served = False
+        self._recheck = self._recheck_at = self._own_calls = 0.0
+        self._failing = self._stopped = self.is_served = False
         self._names = NameMemory()
         self._learn(None)
         self.suggester = Suggester("", None, self._names)
@@ -80,7 +81,9 @@ class ProjectLoop(threading.Thread):
 
         It also calls when we attach, and then this thread is the one that is waiting for the answer.
         """
-        if not (self._attaching or self._failing):
+        if self._own_calls > 0:
+            self._own_calls -= 1
+        elif not self._failing:
             self.catch_up(LONGEST_HOLD)
 
     def stop(self) -> None:
@@ -138,11 +141,12 @@ class ProjectLoop(threading.Thread):
         return project.live_version
 
     def _connect(self, number: int, recheck: float) -> None:
-        listing, self._attaching = self.listing, True
+        # A change makes Label Studio call /setup several times. A check that changes nothing makes it call once.
+        listing, self._own_calls = self.listing, math.inf if recheck == FIRST_RECHECK else 1
         try:
             is_served = self._attach(listing, self.suggester.version)
         finally:
-            self._attaching = False
+            self._own_calls = 0
         self._attached_as = self.suggester.version, listing["model_version"]
         with self._workspace.sessions.begin() as session:
             served = number if is_served else None

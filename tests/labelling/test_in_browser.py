@@ -1,8 +1,10 @@
 """The whole loop in Chromium, and the managers' pages."""
 
 import re
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from benchmarks.pages import select_characters, sign_in
@@ -26,6 +28,20 @@ def page(browser, stack):
 
 def metric(page, name):
     return page.get_by_test_id("stMetric").filter(has_text=name).get_by_test_id("stMetricValue")
+
+
+def choose(page, box, option):
+    """A list that is opened while the page is still moving closes again, so open it until it stays."""
+
+    def chosen():
+        page.keyboard.press("Escape")
+        page.get_by_role("combobox", name=box).click()
+        with suppress(PlaywrightTimeout):
+            page.get_by_role("option", name=option).click(timeout=3000)
+            return True
+
+    wait_for(chosen)
+    page.wait_for_timeout(1000)  # Streamlit draws the page again
 
 
 def test_a_correction_in_label_studio_ends_in_a_new_model_and_changed_dashboards(stack, page):
@@ -67,8 +83,7 @@ def test_a_correction_in_label_studio_ends_in_a_new_model_and_changed_dashboards
     expect(page.get_by_role("gridcell", name=stack.secrets["email"], include_hidden=True)).to_be_attached()
     page.get_by_role("link", name="Model versions").click()
     expect(metric(page, "Serving")).to_have_text("geoanno-v1")
-    page.get_by_role("combobox", name="Version").click()
-    page.get_by_role("option", name="v0").click()
+    choose(page, "Version", "v0")
     page.get_by_role("button", name="Serve and pin").click()
     expect(page.get_by_text("This version is pinned")).to_be_visible()
     wait_for(lambda: stack.version(project) == "geoanno-v0")
@@ -86,12 +101,13 @@ def test_a_manager_compares_methods_on_a_project_and_adopts_the_winner(stack, pa
     expect(page.get_by_text(re.compile("scores best"))).to_be_visible()
 
     page.get_by_text("Compare on your own annotations").click()
-    page.get_by_role("combobox", name="A project's annotations").click()
-    page.get_by_role("option", name="test_a_manager").click()
+    choose(page, "A project's annotations", "test_a_manager")
     page.get_by_text("Learning curves (takes").click()
+    page.wait_for_timeout(1000)
     page.get_by_role("combobox", name="Methods").click()
     page.keyboard.press("Backspace")
     page.keyboard.press("Escape")
+    page.wait_for_timeout(1000)
     page.get_by_role("button", name="Start").click()
     page.get_by_role("button", name=re.compile(r"^Retrain .* with crf\+agg")).click(timeout=120_000)
     expect(page.get_by_text("retrains with the winner, crf+agg")).to_be_visible()

@@ -6,6 +6,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from geocore.errors import InputError
+from geocore.relations.types import SYMMETRIC
+
+Triple = tuple[tuple[int, int, str], tuple[int, int, str], str]  # the head's key, the tail's, and the type
 
 
 class Span(NamedTuple):
@@ -19,6 +22,9 @@ class Span(NamedTuple):
     def key(self) -> tuple[int, int, str]:
         """What must match for two spans to count as the same."""
         return self.start, self.end, self.label
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 class Relation(NamedTuple):
@@ -44,6 +50,14 @@ class Record:
     @property
     def id(self) -> Any:
         return self.extra.get("id")
+
+    def triples(self) -> set[Triple]:
+        """What must match for two relations to count as the same: both spans, the type, and an order that matters."""
+        found = set()
+        for head, tail, label, *_ in self.relations:
+            ends = self.spans[head].key, self.spans[tail].key
+            found.add((min(ends), max(ends), label) if label in SYMMETRIC else (*ends, label))
+        return found
 
     def to_dict(self) -> dict[str, Any]:
         row = {**self.extra, "text": self.text, "spans": [_plain(span) for span in self.spans]}

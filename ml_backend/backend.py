@@ -9,6 +9,7 @@ from secrets import compare_digest
 from sqlalchemy import update
 
 from geocore.errors import InputError
+from geocore.tagging.settings import RELATION_METHODS, WITH_AGG
 from geocore.workspace import Workspace
 from geocore.workspace.projects import list_projects
 from geocore.workspace.tables import Project, Task, now
@@ -127,12 +128,12 @@ class Backend:
                 session.add(project := Project(id=listing["id"], label_config="", live_version=0))
             project.name, project.deleted_at = listing["title"] or "", None
             if read_config(project.label_config) != config:
-                project.labels, project.base_model = (
-                    list(config.labels),
-                    project.base_model or base_model_for(config.labels),
-                )
+                project.labels, project.relation_types = list(config.labels), list(config.relation_types)
+                project.base_model = project.base_model or base_model_for(config.labels)
                 # Texts and annotations read differently now, so all are fetched again.
                 session.execute(update(Task).filter_by(project_id=project.id).values(stamp=[]))
+            if config.relation_types and (project.method or "").removesuffix(WITH_AGG) not in RELATION_METHODS:
+                project.method = "pipeline"  # a tagger alone would learn nothing from the arrows
             project.label_config = listing["label_config"]
         loop = self._loops.get(project.id)
         if loop is None or not loop.is_alive():

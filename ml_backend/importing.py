@@ -94,10 +94,8 @@ def _task(record: Record, config: SpanConfig, batch: str, as_annotation: bool) -
         raise InputError(f"{record.origin}: Label Studio cannot store NaN or Infinity. Write null instead.") from error
     if not as_annotation:
         return {"data": data}
-    if unknown := {span.label for span in record.spans}.difference(config.labels):
-        raise InputError(
-            f"{record.origin}: the project has no label {', '.join(sorted(unknown))}. Add it in Label Studio."
-        )
+    if unknown := config.lacks(record):
+        raise InputError(f"{record.origin}: the project has no label {', '.join(unknown)}. Add it in Label Studio.")
     result = to_result(record, config.control, config.target)
     return {"data": data, "annotations": [{"result": result, "ground_truth": False}]}
 

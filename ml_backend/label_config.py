@@ -1,4 +1,4 @@
-"""What a project's labelling configuration says about its spans."""
+"""What a project's labelling configuration says about its spans and relations."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,11 +14,17 @@ class SpanConfig(NamedTuple):
     target: str  # the name of the <Text>
     field: str  # the key of a task's data that holds the text
     labels: tuple[str, ...]
+    relation_types: tuple[str, ...] = ()
 
     def text_of(self, data: dict[str, Any]) -> str:
         # Label Studio files a plain text upload under $undefined$ when it does not yet know the key.
         text = data.get(self.field, data.get("$undefined$"))
         return "" if text is None or isinstance(text, list | dict) else str(text)
+
+    def lacks(self, record: Record) -> list[str]:
+        """The record's labels and relation types that the project does not offer."""
+        labels, types = ({part.label for part in parts} for parts in (record.spans, record.relations))
+        return sorted(labels.difference(self.labels) | types.difference(self.relation_types))
 
     def prediction(self, record: Record, version: str) -> dict[str, Any]:
         """A task is as sure as its least sure span."""
@@ -38,9 +44,10 @@ def read_config(xml: str) -> SpanConfig | None:
         for text in root.iter("Text")
         if text.get("value", "").startswith("$") and text.get("valueType", "text").lower() != "url"
     }
+    types = tuple(filter(None, (relation.get("value") for relation in root.iter("Relation"))))
     for control in root.iter("Labels"):
         # A result holds a label's alias where it has one.
         labels = tuple(filter(None, (label.get("alias") or label.get("value") for label in control.iter("Label"))))
         if labels and (target := control.get("toName")) in fields:
-            return SpanConfig(control.get("name"), target, fields[target], labels)
+            return SpanConfig(control.get("name"), target, fields[target], labels, types)
     return None

@@ -157,8 +157,10 @@ class Mirror:
             record.check_no_overlap()
         except InputError as error:
             return record, str(error)
-        if unknown := {span.label for span in record.spans}.difference(self._config.labels):
-            return record, f"Task {task.id}: the project has no label {', '.join(sorted(unknown))}. Choose another."
+        if unknown := self._config.lacks(record):
+            self._config.relation_types
+        ):
+            return record, f"Task {task.id}: the project has no label {', '.join(unknown)}. Choose another."
         return record, None
 
 

@@ -1,4 +1,4 @@
-"""What is suggested for a project's texts: its live model's spans, and the names that annotators have labelled."""
+"""What is suggested for a project's texts: the live model's spans and relations, and the names that were labelled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,10 +18,13 @@ class Suggester:
 
     def suggest(self, texts: Sequence[str], config: SpanConfig) -> list[Record]:
         """Only with the project's labels: Label Studio rejects a prediction that has any other."""
-        records = self.model.predict(texts) if self.model else list(map(Record, texts))
+        records = self.model.tag(texts) if self.model else list(map(Record, texts))
         for record in records:
             spans = self.names.apply(record.text, record.spans)
             record.spans = [span for span in spans if span.label in config.labels]
+        if self.model and config.relation_types:
+            for record in self.model.relate(records):
+                record.relations = [found for found in record.relations if found.label in config.relation_types]
         return records
 
     def predictions(self, tasks: Sequence[Json], config: SpanConfig) -> list[Json]:

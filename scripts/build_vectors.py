@@ -21,7 +21,7 @@ from transformers import AutoModel, AutoTokenizer
 from geocore.places.gazetteer import load_gazetteer
 from geocore.places.naming import Level
 from geocore.tagging.lexicon import KINDS, LONGEST_WORD, Lexicon, base_vectors, hash_words
-from geocore.tagging.settings import Settings
+from geocore.tagging.settings import BERT
 
 CHARACTER_SIZE, WORD_SIZE, COMMON_WORDS = 96, 48, 160_000
 WORD = re.compile(f"[\u4e00-\u9fff]{{2,{LONGEST_WORD}}}")
@@ -72,8 +72,8 @@ def main(zh_core_web_md: Path) -> None:
     kinds = {word: PARTS_OF_SPEECH.get(part[:2]) or PARTS_OF_SPEECH.get(part[0], "other") for word, _, part in entries}
     total = sum(counts.values())
 
-    tokens = AutoTokenizer.from_pretrained(Settings.encoder).get_vocab()
-    embeddings = AutoModel.from_pretrained(Settings.encoder).get_input_embeddings().weight.detach().numpy()
+    tokens = AutoTokenizer.from_pretrained(BERT).get_vocab()
+    embeddings = AutoModel.from_pretrained(BERT).get_input_embeddings().weight.detach().numpy()
     tokens |= {
         "“": tokens['"'],
         "”": tokens['"'],

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from apps.cli import labelling, resolve, sites, tagging
+from apps.cli import bootstrap, labelling, quality, relations, resolve, sites, tagging
 from apps.cli.options import say
 from geocore.errors import InputError
 
@@ -34,6 +34,8 @@ app.command()(tagging.convert)
 app.command()(resolve.resolve)
 app.command()(sites.sites)
 app.command("map")(sites.map_sites)
+for module in quality, bootstrap, relations:
+    app.add_typer(module.commands)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

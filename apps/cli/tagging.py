@@ -23,7 +23,7 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
 Gaps = Annotated[
     list[str] | None, typer.Option("--gap", help="LABEL=N sets AGG by hand. Default: on where it helps on dev.")
 ]
-Encoder = Annotated[str, typer.Option(help="For bert-crf: a name on the model hub, or a folder.")]
+Encoder = Annotated[str | None, typer.Option(help="For bert-crf: a name on the model hub, or a folder.")]
 RECORDS_AT_ONCE = 8192
 
 

@@ -1,14 +1,15 @@
 """Label Studio's JSON: a list of tasks, whose annotations and predictions each hold a `result`."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
 from geocore.formats.columns import parse_json, text_columns, to_record
 from geocore.formats.source import Source
-from geocore.records import Record, Relation, Span
+from geocore.records import Record, Span, Triple
+from geocore.relations.types import SYMMETRIC
 
 Result = list[dict[str, Any]]
 
@@ -20,10 +21,12 @@ def to_result(record: Record, control: str = "label", target: str = "text") -> R
         value = {"start": start, "end": end, "text": record.text[start:end], "labels": [label]}
         region = {"id": f"s{number}", "type": "labels", "from_name": control, "to_name": target, "value": value}
         result.append(region if score is None else region | {"score": score})
+    types = defaultdict(list)
     for head, tail, label, *_ in record.relations:
-        result.append(
-            {"type": "relation", "from_id": f"s{head}", "to_id": f"s{tail}", "direction": "right", "labels": [label]}
-        )
+        types[head, tail, "bi" if label in SYMMETRIC else "right"].append(label)
+    for (head, tail, direction), labels in types.items():
+        ends = {"from_id": f"s{head}", "to_id": f"s{tail}"}
+        result.append({"type": "relation", **ends, "direction": direction, "labels": labels})
     return result
 
 
@@ -41,29 +44,30 @@ def from_result(text: str, result: Any, origin: str, control: str | None = None)
         # The same span drawn twice is one span.
         index = {key: number for number, key in enumerate(dict.fromkeys(region[:3] for region in regions))}
         place = {region[3]: index[region[:3]] for region in regions}
-        relations = [
-            {"head": place[ends[0]], "tail": place[ends[1]], "label": label}
-            for item in result
-            if item["type"] == "relation"
-            for ends in [
-                (item["to_id"], item["from_id"])
-                if item.get("direction") == "left"
-                else (item["from_id"], item["to_id"])
-            ]
-            for label in item.get("labels") or ()
-        ]
+        arrows = (arrow for item in result if item["type"] == "relation" for arrow in _arrows(item, place))
+        relations = [dict(zip(("head", "tail", "label"), arrow, strict=True)) for arrow in dict.fromkeys(arrows)]
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{origin}: a region is incomplete ({error!r}). Delete it and draw it again.") from error
     spans = [dict(zip(Span._fields, key, strict=False)) for key in index]
     return Record.from_dict({"text": text, "spans": spans, "relations": relations}, origin)
 
 
+def _arrows(item: dict[str, Any], place: dict[str, int]) -> Iterator[tuple[int, int, str]]:
+    """Flipping an arrow changes only its `direction`. One without a type says nothing that can be kept."""
+    first, second, direction = place[item["from_id"]], place[item["to_id"]], item.get("direction")
+    for label in item.get("labels") or ():
+        if direction != "left":
+            yield first, second, label
+        if direction == "left" or (direction == "bi" and label not in SYMMETRIC):
+            yield second, first, label
+
+
 def settle(annotations: Sequence[tuple[Record, bool]]) -> Record | None:
     """The labels of a task, from its annotations and whether each is ground truth. None where there is no majority."""
     votes = [record for record, ground_truth in annotations if ground_truth] or [record for record, _ in annotations]
 
-    def opinion(record: Record) -> tuple[frozenset[Span], frozenset[Relation]]:
-        return frozenset(record.spans), frozenset(record.relations)
+    def opinion(record: Record) -> tuple[frozenset[Span], frozenset[Triple]]:
+        return frozenset(record.spans), frozenset(record.triples())
 
     counts = Counter(map(opinion, votes))
     return next((record for record in votes if 2 * counts[opinion(record)] > len(votes)), None)

@@ -1,4 +1,4 @@
-"""Precision, recall and F1 of spans: start, end and label must all match."""
+"""Precision, recall and F1 of spans, whose start, end and label must all match, and of relations between them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from geocore.errors import InputError
-from geocore.records import Record, Span
+from geocore.records import Record, Span, Triple
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Scores:
         return {**self.micro.to_dict(), "labels": {name: self.labels[name].to_dict() for name in sorted(self.labels)}}
 
 
-def score_spans(gold: Iterable[Iterable[Span]], found: Iterable[Iterable[Span]]) -> Scores:
+def score_spans(gold: Iterable[Iterable[Span | Triple]], found: Iterable[Iterable[Span | Triple]]) -> Scores:
     scores = Scores()
     for gold_spans, found_spans in zip(gold, found, strict=True):
         wanted = {span[:3] for span in gold_spans}
@@ -55,6 +55,17 @@ def score_spans(gold: Iterable[Iterable[Span]], found: Iterable[Iterable[Span]])
             tally = scores.labels[key[2]]
             tally.found += 1
             tally.right += key in wanted
+    return scores
+
+
+def score_relations(gold: Iterable[Record], found: Iterable[Record]) -> Scores:
+    return score_spans((record.triples() for record in gold), (record.triples() for record in found))
+
+
+def score_together(gold: Sequence[Record], found: Sequence[Record]) -> Scores:
+    """Each span and each relation counts once. A relation type is listed with an arrow before it."""
+    scores = score_spans((record.spans for record in gold), (record.spans for record in found))
+    scores.labels.update({f"→{label}": tally for label, tally in score_relations(gold, found).labels.items()})
     return scores
 
 

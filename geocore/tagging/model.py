@@ -30,7 +30,15 @@ class Model:
     settings: dict[str, Any]
 
     def predict(self, texts: Iterable[str]) -> list[Record]:
-        """A record for each text, in order. Every span has a `score`, its confidence from 0 to 1."""
+        """A record for each text, in order. Every span and relation has a `score`, its confidence from 0 to 1."""
+        return self.relate(self.tag(texts))
+
+    def relate(self, records: list[Record]) -> list[Record]:
+        """Fills in the relations between the records' own spans."""
+        return records
+
+    def tag(self, texts: Iterable[str]) -> list[Record]:
+        """Spans alone."""
         texts = [texts] if isinstance(texts, str) else list(texts)
         for position, text in enumerate(texts):
             if not isinstance(text, str):

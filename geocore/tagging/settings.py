@@ -7,7 +7,17 @@ from pathlib import Path
 from geocore.errors import InputError
 
 METHODS = ("crf", "lstm", "bilstm", "bilstm-crf", "bert-crf")
+# The methods that find relations too: what finds the spans for each, and what then relates them.
+STAGES = {
+    "rules": ("bilstm-crf", "rules"),
+    "maxent": ("bilstm-crf", "maxent"),
+    "pure": ("span-based", "markers"),
+    "casrel": ("casrel", "casrel"),
+    "pipeline": ("bilstm-crf", "markers"),
+}
+RELATION_METHODS = tuple(STAGES)
 WITH_AGG = "+agg"  # ends the name of a method that is run with the AGG layer
+BERT = "google-bert/bert-base-chinese"
 
 
 @dataclass(frozen=True)
@@ -26,9 +36,12 @@ class Settings:
     batch_characters: int | None = None
     swap_share: float = 0.0  # of the spans, replaced each epoch by another of their label
     word_vectors: Path | None = None  # word2vec text format, in place of the base vectors
-    encoder: str = "google-bert/bert-base-chinese"  # for bert-crf: a name on the model hub, or a folder
+    encoder: str | None = None  # a name on the model hub, or a folder. Without one, the BiLSTM; for bert-crf, BERT
+    rules: Path | None = None  # for rules: a file of patterns, in place of the shipped ones
+    features: str = "F0+F1"  # for maxent: which of paper 003's feature sets
+    language: str = "zh"  # for maxent: that of the spaCy model behind F2 and F3
 
 
 def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
+    if method not in (*METHODS, *STAGES):
+        raise InputError(f"There is no method {method!r}. Choose from: {', '.join((*METHODS, *STAGES))}.")

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from geocore.errors import InputError
 from geocore.tagging.model import Model
 from geocore.tagging.network import Network
-from geocore.tagging.settings import Settings
+from geocore.tagging.settings import BERT, Settings
 
 # The fresh layers learn this many times faster than the pretrained encoder.
 HEAD_RATE = 50
@@ -38,16 +38,17 @@ class TransformerNetwork(Network):
             raise InputError('bert-crf needs an extra. In the checkout, run: pip install ".[transformers]"') from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        name = settings.encoder or BERT
         try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(saved or settings.encoder)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(saved or name)
             self.encoder = (
                 transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(saved))
                 if saved
-                else transformers.AutoModel.from_pretrained(settings.encoder)
+                else transformers.AutoModel.from_pretrained(name)
             ).float()
         except (OSError, ValueError) as error:
             raise InputError(
-                f"The encoder {settings.encoder} cannot be loaded. Give its name on the model hub, or its folder."
+                f"The encoder {name} cannot be loaded. Give its name on the model hub, or its folder."
             ) from error
         self.dropout = nn.Dropout(0.1)
         self.head = nn.Linear(self.encoder.config.hidden_size, self.crf.num_tags)

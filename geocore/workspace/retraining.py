@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import update
 
-from geocore.quality.scores import Scores, score_spans
+from geocore.quality.scores import Scores, score_together
 from geocore.records import Record
 from geocore.tagging.model import Model
 from geocore.tagging.settings import WITH_AGG, Settings
@@ -30,7 +30,7 @@ def shortfall(records: Sequence[Record]) -> int:
 
 
 def digest(project: Project, records: Sequence[Record]) -> str:
-    labelled = project.labels, project.method, [(record.text, record.spans) for record in records]
+    labelled = project.labels, project.method, [(record.text, record.spans, record.relations) for record in records]
     return hashlib.sha256(repr(labelled).encode()).hexdigest()
 
 
@@ -81,5 +81,5 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
 
 def _score(model: Model | None, project: Project, records: Sequence[Record]) -> Scores:
     found = model.predict(record.text for record in records) if model else [Record("")] * len(records)
-    offered = ([span for span in record.spans if span.label in project.labels] for record in found)
-    return score_spans((record.spans for record in records), offered)
+    offered = {*project.labels, *(f"→{label}" for label in project.relation_types)}
+    return Scores({label: tally for label, tally in score_together(records, found).labels.items() if label in offered})

@@ -29,6 +29,7 @@ class Project(Mirrored):
     name: Mapped[str]
     label_config: Mapped[str]
     labels: Mapped[list[Any]]
+    relation_types: Mapped[list[Any]] = mapped_column(server_default="[]")
     base_model: Mapped[str | None]  # the shipped model that training starts from
     method: Mapped[str] = mapped_column(default="bilstm-crf+agg")  # as `compare` names it
     live_version: Mapped[int] = mapped_column(default=0)  # 0 is the shipped model, or none

@@ -1,0 +1,5 @@
+"""A page."""
+
+
+def show() -> None:
+    raise NotImplementedError

@@ -158,8 +158,6 @@ class Mirror:
         except InputError as error:
             return record, str(error)
         if unknown := self._config.lacks(record):
-            self._config.relation_types
-        ):
             return record, f"Task {task.id}: the project has no label {', '.join(unknown)}. Choose another."
         return record, None
 

@@ -12,10 +12,10 @@ import typer
 from apps.cli.options import Columns, Input, Output, say
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows
-from geocore.quality.scores import score_records
+from geocore.quality.scores import summarise
 from geocore.records import Record, move_aside
 from geocore.tagging.model import Model, load_model
-from geocore.tagging.settings import METHODS, Settings
+from geocore.tagging.settings import METHODS, RELATION_METHODS, Settings
 
 Labelled = Annotated[str, typer.Argument(help="Labelled records.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Default: by the size of the corpus.")]
@@ -23,18 +23,22 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
 Gaps = Annotated[
     list[str] | None, typer.Option("--gap", help="LABEL=N sets AGG by hand. Default: on where it helps on dev.")
 ]
-Encoder = Annotated[str | None, typer.Option(help="For bert-crf: a name on the model hub, or a folder.")]
+Encoder = Annotated[
+    str | None,
+    typer.Option(help="A name on the model hub, or a folder. Default: BERT for bert-crf, else the small BiLSTM."),
+]
+Method = Annotated[str, typer.Option(help=f"{', '.join(METHODS)}. For relations too: {', '.join(RELATION_METHODS)}.")]
 RECORDS_AT_ONCE = 8192
 
 
 def tag(
     input: Input,
-    model: Annotated[str, typer.Option(help="delivery, address, outbreak, or a model's folder.")],
+    model: Annotated[str, typer.Option(help="delivery, address, place-names, geography, outbreak, or a folder.")],
     column: Columns = None,
     output: Output = None,
     agg: Annotated[bool, typer.Option(help="Merge fragments, for the labels that the model has gaps for.")] = True,
 ) -> None:
-    """Find labelled spans in texts."""
+    """Find labelled spans in texts, and their relations where the model knows some."""
 
     tagger = load_model(model) if agg else replace(load_model(model), gaps={})
     records = read_records(input, column or ())
@@ -55,7 +59,7 @@ def train(
     records: Labelled,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder.")],
     dev: Annotated[str | None, typer.Option(help="Labelled records that choose the epoch and the gaps.")] = None,
-    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = Settings.method,
+    method: Method = Settings.method,
     epochs: Epochs = None,
     seed: Seed = Settings.seed,
     start: Annotated[str | None, typer.Option("--from", help="Train this model further.")] = None,
@@ -63,13 +67,17 @@ def train(
     gap: Gaps = None,
     encoder: Encoder = Settings.encoder,
     word_vectors: Annotated[Path | None, typer.Option(help="Your own, in word2vec text format.")] = None,
+    rules: Annotated[Path | None, typer.Option(help="For rules: your own file of patterns.")] = None,
+    features: Annotated[
+        str, typer.Option(help="For maxent: any of F0, F1, F2 and F3, joined by +.")
+    ] = Settings.features,
+    language: Annotated[str, typer.Option(help="For maxent's F2 and F3: zh or de.")] = Settings.language,
 ) -> None:
-    """Train a tagger. Run again after an interruption, it resumes."""
+    """Train a model. Run again after an interruption, it resumes."""
     from geocore.tagging import training
 
-    settings = Settings(
-        method, epochs, seed, agg, _gaps(gap) if agg else None, encoder=encoder, word_vectors=word_vectors
-    )
+    settings = Settings(method, epochs, seed, agg, _gaps(gap) if agg else None, word_vectors=word_vectors)
+    settings = replace(settings, encoder=encoder, rules=rules, features=features, language=language)
     model = training.train(
         _labelled(records), _labelled(dev) if dev else [], settings, output, load_model(start) if start else None, say
     )
@@ -99,8 +107,9 @@ def evaluate(
     predicted: Annotated[str, typer.Argument(help="The same texts, as tagged.")],
     output: Output = None,
 ) -> None:
-    """Precision, recall and F1 of exact spans, over all and by label."""
-    write_rows([score_records(_labelled(gold), list(read_records(predicted))).to_dict()], output)
+    """Precision, recall and F1 of exact spans and of relations, over all and by label."""
+    wanted, found = _labelled(gold), list(read_records(predicted))
+    write_rows([summarise(wanted, found, any(record.relations for record in (*wanted, *found)))], output)
 
 
 def compare(

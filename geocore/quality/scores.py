@@ -7,6 +7,7 @@ from typing import Any
 
 from geocore.errors import InputError
 from geocore.records import Record, Span, Triple
+from geocore.relations.types import FAMILIES
 
 
 @dataclass
@@ -67,6 +68,20 @@ def score_together(gold: Sequence[Record], found: Sequence[Record]) -> Scores:
     scores = score_spans((record.spans for record in gold), (record.spans for record in found))
     scores.labels.update({f"→{label}": tally for label, tally in score_relations(gold, found).labels.items()})
     return scores
+
+
+def summarise(gold: Sequence[Record], found: Sequence[Record], relations: bool) -> dict[str, Any]:
+    """The spans' scores and, if asked, the relations': over all, by type and by family."""
+    summary = score_records(gold, found).to_dict()
+    if not relations:
+        return summary
+    scores = score_relations(gold, found)
+    families = {
+        family: Scores({label: tally for label, tally in scores.labels.items() if label in labels}).micro
+        for family, labels in FAMILIES.items()
+    }
+    by_family = {family: tally.to_dict() for family, tally in families.items() if tally.gold or tally.found}
+    return summary | {"relations": scores.to_dict() | {"families": by_family}}
 
 
 def score_records(gold: Sequence[Record], predicted: Sequence[Record]) -> Scores:

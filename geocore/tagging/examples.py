@@ -18,21 +18,28 @@ Batch = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids (batch, chars, slots), 
 
 
 def swap_spans(records: Sequence[Record], share: float, rng: random.Random) -> list[Record]:
-    """Replaces a share of the spans by others of their label, so that context is learned as well as names."""
-    names = defaultdict(list)
+    """Replaces a share of the spans by others of their label, so that context is learned as well as names.
+
+    Where there are relations, a name also keeps its last character: they hold of a 河 and not of a 山.
+    """
+    names, related = defaultdict(list), any(record.relations for record in records)
+
+    def kind(record: Record, span: Span) -> tuple[str, str]:
+        return span.label, record.text[span.end - 1] * related
+
     for record in records:
         for span in record.spans:
-            names[span.label].append(record.text[span.start : span.end])
+            names[kind(record, span)].append(record.text[span.start : span.end])
     swapped = []
     for record in records:
-        text, spans, read = "", [], 0
-        for span in sorted(record.spans, key=lambda span: span.start):
+        text, spans, read = "", list(record.spans), 0
+        for number, span in sorted(enumerate(spans), key=lambda pair: pair[1].start):
             swaps = span.label != OPEN and rng.random() < share
-            name = rng.choice(names[span.label]) if swaps else record.text[span.start : span.end]
+            name = rng.choice(names[kind(record, span)]) if swaps else record.text[span.start : span.end]
             text += record.text[read : span.start] + name
-            spans.append(Span(len(text) - len(name), len(text), span.label))
+            spans[number] = Span(len(text) - len(name), len(text), span.label)
             read = span.end
-        swapped.append(Record(text + record.text[read:], spans))
+        swapped.append(Record(text + record.text[read:], spans, record.relations))
     return swapped
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 import torch
 
 from geocore.formats.output import replacing
-from geocore.quality.scores import score_spans
 from geocore.records import Record
-from geocore.tagging.examples import make_batches, swap_spans
-from geocore.tagging.network import Network
+from geocore.tagging.examples import swap_spans
+from geocore.tagging.learner import Learner
 from geocore.tagging.settings import Settings
 
 WARM_UP, PATIENCE = 0.05, 4
+# Fresh layers learn this many times faster than a pretrained encoder under them.
+FRESH_RATE = 40
 
 
 def fit(
-    network: Network,
+    network: Learner,
     train: Sequence[Record],
     dev: Sequence[Record],
     settings: Settings,
@@ -34,7 +35,7 @@ def fit(
     torch.set_flush_denormal(True)  # Adam's moments for rare characters decay into denormals, which CPUs crawl through
     threads = torch.get_num_threads()
     torch.set_num_threads(min(threads, network.most_threads))
-    groups = network.parameter_groups(settings.learning_rate or network.learning_rate)
+    groups = _parameter_groups(network, settings.learning_rate or network.learning_rate)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     peaks = [group["lr"] for group in optimizer.param_groups]
     state: dict = {"epoch": 0, "best_epoch": 0, "best_f1": -1.0, "best": {}}
@@ -47,22 +48,22 @@ def fit(
     for epoch in range(state["epoch"] + 1, epochs + 1):
         rng = random.Random(f"{settings.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
-        records = swap_spans(train, settings.swap_share, rng)
-        batches = make_batches(records, network.labels, network.encode, settings.batch_characters, rng)
+        records = swap_spans(train, settings.swap_share, rng) if settings.swap_share else train
+        batches = network.batches(records, settings.batch_characters, rng)
         network.train()
         total = torch.zeros((), device=network.device)
         for step, batch in enumerate(batches):
             done = (epoch - 1 + (step + 0.5) / len(batches)) / epochs
             for group, peak in zip(optimizer.param_groups, peaks, strict=True):
                 group["lr"] = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            loss = network.loss(*(torch.from_numpy(array).to(network.device).long() for array in batch))
+            loss = network.loss(*network.tensors(batch))
             optimizer.zero_grad()
             (loss / settings.batch_characters).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimizer.step()
             total += loss.detach()
 
-        f1 = score_spans((r.spans for r in dev), network.tagger()([r.text for r in dev])).f1
+        f1 = network.f1(dev)
         loss_line = f"Epoch {epoch}/{epochs}: loss {total.item() / len(train):.3f}"
         report(f"{loss_line}, dev F1 {100 * f1:.2f}" if dev else loss_line)
         state["epoch"] = epoch
@@ -74,7 +75,16 @@ def fit(
             report(f"Stopping early: epoch {state['best_epoch']} was the best.")
             break
         if checkpoint and epoch < epochs:
+            checkpoint.parent.mkdir(exist_ok=True)
             with replacing(checkpoint) as draft:
                 torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, draft)
     network.load_state_dict(state["best"])
     torch.set_num_threads(threads)
+
+
+def _parameter_groups(network: Learner, rate: float) -> list[dict]:
+    slow = dict.fromkeys(network.pretrained())
+    fresh = [weight for weight in network.parameters() if weight.requires_grad and weight not in slow]
+    if not slow:
+        return [{"params": fresh, "lr": rate}]
+    return [{"params": list(slow), "lr": rate}, {"params": fresh, "lr": rate * FRESH_RATE}]

@@ -5,18 +5,25 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geocore.errors import InputError
 from geocore.records import Record, Span
+from geocore.relations import passages
 from geocore.tagging.aggregation import aggregate, trim
+from geocore.tagging.settings import Settings
+
+if TYPE_CHECKING:
+    from geocore.tagging.features import Features
 
 FORMAT = 1
 MANIFEST, CARD = "model.json", "card.json"
+DESCRIBED = "method", "labels", "gaps", "settings", "relation_types"
 
 Tagger = Callable[[Sequence[str]], list[list[Span]]]
 
@@ -28,13 +35,19 @@ class Model:
     labels: list[str]
     gaps: dict[str, int]
     settings: dict[str, Any]
+    relation_types: list[str] = field(default_factory=list)
 
     def predict(self, texts: Iterable[str]) -> list[Record]:
         """A record for each text, in order. Every span and relation has a `score`, its confidence from 0 to 1."""
         return self.relate(self.tag(texts))
 
     def relate(self, records: list[Record]) -> list[Record]:
-        """Fills in the relations between the records' own spans."""
+        """Fills in the relations between the records' own spans. One with a label that the model lacks takes none."""
+        if self.relates:
+            known = None if self.method == "rules" else self.labels
+            found = passages.relate(records, self.relater, self.settings["context"] or 0, known)
+            for record, relations in zip(records, found, strict=True):
+                record.relations = relations
         return records
 
     def tag(self, texts: Iterable[str]) -> list[Record]:
@@ -53,19 +66,50 @@ class Model:
         """The spans before AGG."""
         return list(map(trim, texts, self.tagger(texts)))
 
+    @property
+    def relates(self) -> bool:
+        return bool(self.relation_types) or self.method == "rules"
+
     @cached_property
     def tagger(self) -> Tagger:
-        if self.method == "crf":
+        stage = self._chosen.stages[0]
+        if stage == "crf":
             from geocore.tagging import crfsuite
 
             return crfsuite.load(self.folder)
-        if self.method == "bert-crf":
-            from geocore.tagging.transformer import TransformerNetwork
-
-            return TransformerNetwork.load(self).tagger()
+        if self._chosen.transformer or stage in ("span-based", "casrel"):
+            return self._network(stage).tagger()
         from geocore.tagging import recurrent
 
-        return recurrent.load(self.folder, self.labels)
+        return recurrent.load_tagger(self.folder, self.features, self.labels)
+
+    @cached_property
+    def relater(self) -> passages.Relater:
+        stage = self._chosen.stages[-1]
+        folder = stage_folder(self.folder, stage)
+        if stage in ("rules", "maxent"):
+            return import_module(f"geocore.relations.{stage}").load(folder)
+        if self._chosen.transformer or stage == "casrel":
+            return self._network(stage).relater()
+        from geocore.tagging import recurrent
+
+        return recurrent.load_relater(folder, self.features, self.labels, self.relation_types)
+
+    @cached_property
+    def features(self) -> "Features":
+        from geocore.tagging.features import Features
+
+        return Features.load(self.folder)
+
+    @property
+    def _chosen(self) -> Settings:
+        return Settings(**self.settings)
+
+    @cached_property
+    def _network(self) -> Callable[[str], Any]:
+        from geocore.tagging import building
+
+        return cache(partial(building.load, self))
 
     @property
     def card(self) -> dict[str, Any]:
@@ -75,12 +119,17 @@ class Model:
         _write_json(self.folder / CARD, card)
 
     def write_manifest(self) -> None:
-        weights = (path for path in sorted(self.folder.iterdir()) if path.name not in (MANIFEST, CARD))
-        manifest = {"format": FORMAT, "method": self.method, "labels": self.labels, "gaps": self.gaps}
-        _write_json(
-            self.folder / MANIFEST,
-            manifest | {"settings": self.settings, "files": {path.name: _digest(path) for path in weights}},
+        paths = (
+            path for path in sorted(self.folder.rglob("*")) if path.is_file() and path.name not in (MANIFEST, CARD)
         )
+        files = {path.relative_to(self.folder).as_posix(): _digest(path) for path in paths}
+        described = {name: getattr(self, name) for name in DESCRIBED}
+        _write_json(self.folder / MANIFEST, {"format": FORMAT, **described, "files": files})
+
+
+def stage_folder(folder: Path, stage: str) -> Path:
+    """What relates spans in a step of its own has a folder of its own."""
+    return folder / "relations" if stage in ("rules", "maxent", "markers") else folder
 
 
 def shipped_models() -> dict[str, Path]:
@@ -101,7 +150,7 @@ def load_model(name_or_folder: str | Path) -> Model:
         newer = manifest["format"] > FORMAT
         damaged = [] if newer else [name for name, sha in manifest["files"].items() if _digest(folder / name) != sha]
         if not newer and not damaged:
-            return Model(folder, *(manifest[key] for key in ("method", "labels", "gaps", "settings")))
+            return Model(folder, **{key: manifest[key] for key in DESCRIBED if key in manifest})
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{getattr(error, 'filename', folder / MANIFEST)} is missing or damaged. {remedy}") from error
     if newer:

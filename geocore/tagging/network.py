@@ -1,17 +1,21 @@
-"""The torch networks: what they have in common, and the recurrent one."""
+"""The torch taggers: what they have in common, and the recurrent one."""
 
-import warnings
+import random
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from geocore.quality.scores import score_spans
+from geocore.records import Record
 from geocore.tagging.crf_layer import ConstrainedCRF
 from geocore.tagging.decoding import Decoder
+from geocore.tagging.examples import Batch, make_batches
 from geocore.tagging.features import SLOTS, Features
+from geocore.tagging.learner import Learner, export
 from geocore.tagging.lexicon import base_vectors
 from geocore.tagging.neural import NeuralTagger
 from geocore.tagging.settings import Settings
@@ -21,90 +25,112 @@ TABLE_WIDTHS = {"bigram": 16, "shape": 12, "segment": 12, "digits": 4, "echo": 8
 SLOT_DROPOUT = {"character": 0.04, "bigram": 0.3, "word": 0.1}
 
 
-class Network(nn.Module):
-    """Scores each tag of each character: ids (batch, chars, slots) and lengths in, (batch, chars, tags) out."""
+class Tagging(Learner):
+    """Scores characters: ids (batch, chars, slots) and lengths in, (batch, chars, scores) out."""
 
-    learning_rate: float
-    most_threads = 64
-
-    def __init__(self, labels: Sequence[str], settings: Settings) -> None:
-        super().__init__()
-        self.labels, self.uses_crf = labels, settings.method.endswith("crf")
-        # Without a CRF the layer's scores stay at zero, and only keep decoding to legal sequences.
-        self.crf = ConstrainedCRF(len(labels)).requires_grad_(self.uses_crf)
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
+    labels: Sequence[str]
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         raise NotImplementedError
 
-    def save(self, folder: Path) -> None:
+    def tagger(self) -> NeuralTagger:
         raise NotImplementedError
 
-    def parameter_groups(self, learning_rate: float) -> list[dict]:
-        return [{"params": [weight for weight in self.parameters() if weight.requires_grad], "lr": learning_rate}]
+    @property
+    def batch_characters(self) -> int:
+        return 65_536 if self.device.type == "cuda" else 2048
+
+    def batches(self, records: Sequence[Record], characters: int, rng: random.Random) -> list[Batch]:
+        return make_batches(records, self.labels, self.encode, characters, rng)
+
+    def f1(self, dev: Sequence[Record]) -> float:
+        return score_spans((record.spans for record in dev), self.tagger()([record.text for record in dev])).f1
+
+
+class Network(Tagging):
+    """An encoder, and a tag for each character on top of it. Other networks build on its `states`."""
+
+    state_size: int
+    marker_size: int
+
+    def __init__(self, labels: Sequence[str], settings: Settings) -> None:
+        super().__init__()
+        self.labels, self.uses_crf = labels, settings.method not in ("lstm", "bilstm")
+        # Without a CRF the layer's scores stay at zero, and only keep decoding to legal sequences.
+        self.crf = ConstrainedCRF(len(labels)).requires_grad_(self.uses_crf)
+
+    def states(self, ids: Tensor, lengths: Tensor, markers: Tensor | None = None) -> Tensor:
+        """(batch, chars, state_size). `markers` (batch, chars, marker_size) are added to the encoder's input."""
+        raise NotImplementedError
+
+    def emissions(self, states: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def save_vocabulary(self, folder: Path) -> None:
+        raise NotImplementedError
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        return self.emissions(self.states(ids, lengths))
 
     def loss(self, ids: Tensor, lengths: Tensor, tags: Tensor) -> Tensor:
+        return self.tag_loss(self.states(ids, lengths), lengths, tags)
+
+    def tag_loss(self, states: Tensor, lengths: Tensor, tags: Tensor) -> Tensor:
         """Minus the log likelihood of the tags, summed over the batch."""
-        emissions = self(ids, lengths).float()
-        mask = torch.arange(ids.shape[1], device=ids.device) < lengths[:, None]
+        emissions = self.emissions(states)
+        mask = torch.arange(tags.shape[1], device=tags.device) < lengths[:, None]
         if not self.uses_crf:
             return nn.functional.cross_entropy(emissions[mask], tags[mask], ignore_index=-1, reduction="sum")
         return -self.crf.partly_known(emissions, tags, mask) if tags.min() < 0 else -self.crf(emissions, tags, mask)
 
     def tagger(self) -> NeuralTagger:
-        @torch.inference_mode()
-        def score(ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-            inputs = (torch.from_numpy(array).to(self.device).long() for array in (ids, lengths))
-            return self(*inputs).float().cpu().numpy()
+        decoder = Decoder(self.crf.chain())
+        return NeuralTagger(self.labels, self.encode, self.on_arrays(self), decoder, 1, self.batch_characters)
 
-        batch = 65_536 if self.device.type == "cuda" else 2048
-        return NeuralTagger(self.labels, self.encode, score, Decoder(self.eval().crf.chain()), batch_characters=batch)
-
-    def save_weights(self, folder: Path) -> None:
-        """At half precision, which halves the folder. The chain is kept apart for tagging without torch."""
-        weights = {name: weight.half() for name, weight in self.state_dict().items()}
+    def save(self, folder: Path) -> None:
+        """The chain is kept apart for tagging without torch."""
+        self.save_vocabulary(folder)
         chain = {f"chain.{name}": torch.from_numpy(part) for name, part in self.crf.chain()._asdict().items()}
-        (folder / "weights.safetensors").write_bytes(save(weights | chain))
-
-    def load_weights(self, folder: Path) -> None:
-        """This network may have more labels than the saved one: their tags come last, and keep their fresh weights."""
-        saved = load_file(folder / "weights.safetensors")
-        for name, weight in self.state_dict().items():
-            weight[tuple(map(slice, saved[name].shape))] = saved[name]
+        self.save_weights(folder, chain)
 
 
 class Encoder(nn.Module):
     """Vectors (batch, chars, size) to tag scores. This is the part that is exported to ONNX."""
 
-    def __init__(self, size: int, tags: int, settings: Settings) -> None:
+    def __init__(self, size: int, tags: int, settings: Settings, depth: int) -> None:
         super().__init__()
         assert settings.hidden_size
-        hidden, directions = settings.hidden_size, 1 if settings.method == "lstm" else 2
-        self.size = size
+        hidden, self.directions = settings.hidden_size, 1 if settings.method == "lstm" else 2
+        self.size, self.dropout = size, settings.dropout
         self.mix = nn.Linear(size, hidden)
-        self.lstms = nn.ModuleList(nn.LSTM(hidden, hidden, batch_first=True) for _ in range(directions))
-        self.dropout = settings.dropout
-        self.head = nn.Linear(directions * hidden, tags)
+        widths = [hidden, *[self.directions * hidden] * (depth - 1)]
+        self.lstms = nn.ModuleList(
+            nn.LSTM(width, hidden, batch_first=True) for width in widths for _ in range(self.directions)
+        )
+        self.head = nn.Linear(self.directions * hidden, tags)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
-        inputs = self.mix(self._drop(vectors))
-        states = self.lstms[0](inputs)[0]
-        if len(self.lstms) == 2:
-            # Reversing each text within its own length leaves the padding at the end, where it affects nothing.
-            # That is several times faster on a CPU than packed sequences.
-            batch, chars = inputs.shape[:2]
-            steps = torch.arange(chars, device=inputs.device)
-            within = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-            order = (within + chars * torch.arange(batch, device=inputs.device)[:, None]).flatten()
+        return self.head(self.states(vectors, lengths))
 
-            def reverse(rows: Tensor) -> Tensor:
-                return rows.flatten(0, 1).index_select(0, order).reshape(batch, chars, -1)
+    def states(self, vectors: Tensor, lengths: Tensor, markers: Tensor | None = None) -> Tensor:
+        rows = self.mix(self._drop(vectors))
+        rows = rows if markers is None else rows + markers
+        # Reversing each text within its own length leaves the padding at the end, where it affects nothing.
+        # That is several times faster on a CPU than packed sequences.
+        batch, chars = rows.shape[:2]
+        steps = torch.arange(chars, device=rows.device)
+        within = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
+        order = (within + chars * torch.arange(batch, device=rows.device)[:, None]).flatten()
 
-            states = torch.cat([states, reverse(self.lstms[1](reverse(inputs))[0])], 2)
-        return self.head(self._drop(states))
+        def reverse(rows: Tensor) -> Tensor:
+            return rows.flatten(0, 1).index_select(0, order).reshape(batch, chars, -1)
+
+        for layer in range(0, len(self.lstms), self.directions):
+            states = self.lstms[layer](rows)[0]
+            if self.directions == 2:
+                states = torch.cat([states, reverse(self.lstms[layer + 1](reverse(rows))[0])], 2)
+            rows = self._drop(states) + rows if layer else self._drop(states)
+        return rows
 
     def _drop(self, rows: Tensor) -> Tensor:
         """One mask a text, not one a character: drawing random numbers is the slowest part of a step."""
@@ -120,42 +146,43 @@ class RecurrentNetwork(Network):
     word_vectors: Tensor
     slot_dropout: Tensor
 
-    def __init__(self, labels: Sequence[str], settings: Settings, features: Features) -> None:
+    def __init__(self, labels: Sequence[str], settings: Settings, features: Features, depth: int = 1) -> None:
         super().__init__(labels, settings)
         self.features = features
         widths = TABLE_WIDTHS | {"character": settings.character_size, "word": features.lexicon.word_vectors.shape[1]}
         self.tables = nn.ParameterDict(
             {name: nn.Parameter(0.1 * torch.randn(size, widths[name])) for name, size in features.table_sizes.items()}
         )
-        pretrained = load_file(base_vectors() / "characters.safetensors")["vectors"][:, : settings.character_size]
-        if len(pretrained) == len(self.tables["character"]):  # else a saved model's own weights are about to be loaded
-            self.tables["character"].data[:, : pretrained.shape[1]] = pretrained
         self.register_buffer("word_vectors", torch.tensor(features.lexicon.word_vectors).float(), persistent=False)
         self.register_buffer("slot_dropout", torch.tensor([SLOT_DROPOUT.get(n, 0) for n in SLOTS]), persistent=False)
-        self.encoder = Encoder(sum(widths[name] for name in SLOTS), self.crf.num_tags, settings)
+        self.encoder = Encoder(sum(widths[name] for name in SLOTS), self.crf.num_tags, settings, depth)
+        self.state_size, self.marker_size = self.encoder.head.in_features, self.encoder.mix.out_features
+
+    def start_from_base_vectors(self) -> None:
+        table = self.tables["character"].data
+        pretrained = load_file(base_vectors() / "characters.safetensors")["vectors"][:, : table.shape[1]]
+        table[:, : pretrained.shape[1]] = pretrained
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.features(texts)
 
-    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+    def states(self, ids: Tensor, lengths: Tensor, markers: Tensor | None = None) -> Tensor:
         if self.training:
             ids = ids * (torch.rand(ids.shape, device=ids.device) >= self.slot_dropout)
         tables = {"word": self.word_vectors, **self.tables}
         vectors = [nn.functional.embedding(ids[..., slot], tables[name]) for slot, name in enumerate(SLOTS)]
-        return self.encoder(torch.cat(vectors, 2), lengths)
+        return self.encoder.states(torch.cat(vectors, 2), lengths, markers)
+
+    def emissions(self, states: Tensor) -> Tensor:
+        return self.encoder.head(states)
+
+    def save_vocabulary(self, folder: Path) -> None:
+        self.features.save(folder)
 
     def save(self, folder: Path) -> None:
-        self.cpu().eval()
-        self.features.save(folder)
-        self.save_weights(folder)
-        axes = {"vectors": {0: "batch", 1: "chars"}, "lengths": {0: "batch"}, "scores": {0: "batch", 1: "chars"}}
-        with warnings.catch_warnings(action="ignore"):  # the tracing exporter is deprecated, and ten times faster
-            torch.onnx.export(
-                self.encoder,
-                (torch.zeros(2, 3, self.encoder.size), torch.tensor([3, 2])),
-                str(folder / "encoder.onnx"),
-                input_names=["vectors", "lengths"],
-                output_names=["scores"],
-                dynamic_axes=axes,
-                dynamo=False,
-            )
+        super().save(folder)
+        export(self.encoder, self.example(), folder)
+
+    def example(self) -> dict[str, tuple[Tensor, list[str]]]:
+        vectors = torch.zeros(2, 5, self.encoder.size)
+        return {"vectors": (vectors, ["batch", "chars"]), "lengths": (torch.tensor([5, 4]), ["batch"])}

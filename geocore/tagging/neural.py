@@ -4,15 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise, repeat
+from typing import Protocol
 
 import numpy as np
 
 from geocore.records import Span
-from geocore.tagging.decoding import Decoder
 
 # A long text is scored in windows that overlap by two margins, and then decoded whole.
 WINDOW, MARGIN = 384, 48
 BATCH_CHARACTERS, CHUNK_CHARACTERS = 1024, 8192
+
+
+class Decoding(Protocol):
+    """See `decoding.Decoder`."""
+
+    tags: int
+
+    def __call__(self, emissions: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -20,7 +28,7 @@ class NeuralTagger:
     labels: Sequence[str]
     encode: Callable[[Sequence[str]], np.ndarray]  # texts -> (characters, slots)
     score: Callable[[np.ndarray, np.ndarray], np.ndarray]  # (batch, chars, slots), lengths -> (batch, chars, tags)
-    decode: Decoder
+    decode: Decoding
     threads: int = 1
     batch_characters: int = BATCH_CHARACTERS
 

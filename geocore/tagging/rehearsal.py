@@ -28,7 +28,7 @@ def rehearse(model: Model, annotated: Sequence[Record]) -> list[Record]:
             break
         texts.append(record.text)
     sample = annotated[:: 1 + len(annotated) // 2000]
-    found = model.predict(record.text for record in sample)
+    found = model.tag(record.text for record in sample)
     tallies = score_spans((record.spans for record in sample), (record.spans for record in found)).labels
     new = tallies.keys() - model.labels
     redefined = {label for label, t in tallies.items() if t.f1 < AGREEMENT and t.gold + t.found >= ENOUGH}
@@ -38,7 +38,7 @@ def rehearse(model: Model, annotated: Sequence[Record]) -> list[Record]:
         for span in guess.spans:
             approval[gold.text[span.start : span.end]] += 1 if span.key in right else -1
 
-    records = model.predict(texts)
+    records = model.tag(texts)
     for record in records:
         kept = [s for s in record.spans if s.label not in redefined and approval[record.text[s.start : s.end]] >= 0]
         # What a new or redefined label covers may be anywhere that the model saw nothing.

@@ -8,11 +8,11 @@ from geocore.errors import InputError
 
 METHODS = ("crf", "lstm", "bilstm", "bilstm-crf", "bert-crf")
 # The methods that find relations too: what finds the spans for each, and what then relates them.
-STAGES = {
+STAGES: dict[str, tuple[str, ...]] = {
     "rules": ("bilstm-crf", "rules"),
     "maxent": ("bilstm-crf", "maxent"),
     "pure": ("span-based", "markers"),
-    "casrel": ("casrel", "casrel"),
+    "casrel": ("casrel",),
     "pipeline": ("bilstm-crf", "markers"),
 }
 RELATION_METHODS = tuple(STAGES)
@@ -34,12 +34,24 @@ class Settings:
     dropout: float = 0.3
     learning_rate: float | None = None
     batch_characters: int | None = None
-    swap_share: float = 0.0  # of the spans, replaced each epoch by another of their label
+    swap_share: float | None = None  # of the spans, replaced each epoch by another of their label
     word_vectors: Path | None = None  # word2vec text format, in place of the base vectors
     encoder: str | None = None  # a name on the model hub, or a folder. Without one, the BiLSTM; for bert-crf, BERT
     rules: Path | None = None  # for rules: a file of patterns, in place of the shipped ones
     features: str = "F0+F1"  # for maxent: which of paper 003's feature sets
     language: str = "zh"  # for maxent: that of the spaCy model behind F2 and F3
+    context: int | None = None  # for pure and pipeline: characters of the sentences on either side
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return STAGES.get(self.method, (self.method,))
+
+    @property
+    def transformer(self) -> str | None:
+        """The Hugging Face encoder, where one is used."""
+        if self.method == "bert-crf":
+            return self.encoder or BERT
+        return self.encoder if self.method in STAGES else None
 
 
 def check_method(method: str) -> None:

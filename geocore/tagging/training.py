@@ -1,25 +1,30 @@
 """From labelled records to a model folder, whatever the method."""
 
 import hashlib
+import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from geocore.errors import InputError
 from geocore.formats.output import replacing
-from geocore.quality.scores import score_spans
+from geocore.quality.scores import summarise
 from geocore.records import Record
+from geocore.relations.passages import passages
 from geocore.tagging import crfsuite
-from geocore.tagging.aggregation import aggregate, choose_gaps
-from geocore.tagging.model import MANIFEST, Model, load_model
+from geocore.tagging.aggregation import choose_gaps
+from geocore.tagging.model import MANIFEST, Model, load_model, stage_folder
 from geocore.tagging.rehearsal import rehearse
-from geocore.tagging.settings import Settings, check_method
+from geocore.tagging.settings import RELATION_METHODS, Settings, check_method
+from geocore.tagging.sizing import sized
 
 Report = Callable[[str], None]
 # Trained further, a model moves at a fraction of the usual rate: enough for a new label, without losing the old ones.
 FURTHER_RATE = 0.25
+KEPT_FROM_START = "hidden_size", "character_size", "encoder", "context"
 
 
 def train(
@@ -36,44 +41,39 @@ def train(
     """
     began = time.perf_counter()
     if start:
-        shape = {name: start.settings[name] for name in ("hidden_size", "character_size")}
-        settings = replace(settings, method=start.method, **shape)
+        settings = replace(settings, method=start.method, **{key: start.settings.get(key) for key in KEPT_FROM_START})
     check(records, dev, settings, folder, start)
     records = [record for record in records if record.text]
-    known = start.labels if start else []
-    labels = known + sorted({span.label for record in records for span in record.spans}.difference(known))
+    labels = _extended(start.labels if start else [], (span.label for r in records for span in r.spans))
+    types = _extended(start.relation_types if start else [], (link.label for r in records for link in r.relations))
     if unknown := set(settings.gaps or ()).difference(labels):
         raise InputError(f"There is a gap for {', '.join(sorted(unknown))}, but the labels are {', '.join(labels)}.")
-    settings = _sized(settings, records, further=start is not None)
-    checkpoint = _checkpoint(folder, records, dev, settings, start)
+    if types and settings.method not in RELATION_METHODS:
+        report(f"{settings.method} learns only the spans. For relations too: {', '.join(RELATION_METHODS)}.")
+        types = []
+    checkpoints = _checkpoints(folder, records, dev, settings, start)
 
     with replacing(folder) as draft:
-        draft.mkdir()
-        if settings.method == "crf":
-            report(f"Training a CRF on {len(records):,} records.")
-            crfsuite.fit(records, settings.epochs or crfsuite.EPOCHS, draft)
-        else:
-            _fit_network(records, dev, labels, settings, start, report, checkpoint, draft)
-        model = Model(draft, settings.method, labels, {}, asdict(settings))
-        guide = dev or records[:2000]
-        fragments = model.fragments([record.text for record in guide])
-        gaps = dict(settings.gaps or {})
+        stages = settings.stages if types or settings.method == "rules" else settings.stages[:1]
+        for stage in stages:
+            stage_folder(draft, stage).mkdir()
+            chosen = sized(settings, stage, records, further=start is not None)
+            _fit(stage, records, dev, labels, types, chosen, start, report, checkpoints / stage, draft)
+        model = Model(draft, settings.method, labels, {}, asdict(chosen), types)
+        guide, gaps = dev or records[:2000], dict(settings.gaps or {})
         if settings.aggregate and settings.gaps is None:
-            gaps = choose_gaps(guide, fragments, start.gaps if start else {})
-        card = {
-            "training": {
-                "records": len(records),
-                "characters": _size(records),
-                "seconds": round(time.perf_counter() - began, 1),
-            },
+            gaps = choose_gaps(guide, model.fragments([record.text for record in guide]), start.gaps if start else {})
+        model.gaps.update(gaps)
+        size, seconds = sum(len(record.text) for record in records), round(time.perf_counter() - began, 1)
+        card: dict[str, Any] = {
+            "training": {"records": len(records), "characters": size, "seconds": seconds},
             "started_from": start.folder.name if start else None,
         }
         if dev:
-            found = (aggregate(record.text, spans, gaps) for record, spans in zip(dev, fragments, strict=True))
-            card["dev"] = {"records": len(dev), **score_spans((record.spans for record in dev), found).to_dict()}
+            card["dev"] = {"records": len(dev), **summarise(dev, model.predict(r.text for r in dev), model.relates)}
         model.write_card(card)
-        replace(model, gaps=gaps).write_manifest()
-    checkpoint.unlink(missing_ok=True)
+        model.write_manifest()
+    shutil.rmtree(checkpoints, ignore_errors=True)
     return load_model(folder)
 
 
@@ -81,9 +81,11 @@ def check(
     records: Sequence[Record], dev: Sequence[Record], settings: Settings, folder: Path, start: Model | None
 ) -> None:
     check_method(settings.method)
-    if start and start.method == "crf":
-        raise InputError(f"{start.folder} is a plain CRF, which cannot be trained further. Train on all the records.")
-    if settings.word_vectors and (start or settings.method in ("crf", "bert-crf")):
+    if start and start.method in ("crf", "maxent"):
+        raise InputError(
+            f"{start.folder} is a {start.method}, which cannot be trained further. Train on all the records."
+        )
+    if settings.word_vectors and (start or settings.method == "crf" or settings.transformer):
         raise InputError("Word vectors are for a new lstm, bilstm or bilstm-crf model. Leave out --word-vectors.")
     if not records:
         raise InputError("There is nothing to train on. Give records with spans.")
@@ -96,73 +98,53 @@ def check(
     folder.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _size(records: Sequence[Record]) -> int:
-    return sum(len(record.text) for record in records)
+def _extended(known: list[str], seen: Iterable[str]) -> list[str]:
+    return known + sorted(set(seen).difference(known))
 
 
-def _sized(settings: Settings, records: Sequence[Record], further: bool) -> Settings:
-    """A small corpus needs more passes and smaller batches, to get enough steps, and gains nothing from width."""
-    if settings.method == "crf":
-        return settings
-    size = _size(records)
-    if settings.method == "bert-crf":
-        epochs = 3 if size > 50_000 else 10
-    elif further:
-        epochs = min(max(90_000 // size, 3), 15)
-    else:
-        epochs = min(max(1_300_000 // size, 6), 30)
-    batch = min(max(int(1.6 * size**0.5), 64), 2048)
-    chosen: dict[str, Any] = {"epochs": epochs, "batch_characters": batch, "hidden_size": 64 if size < 500_000 else 128}
-    return replace(settings, **{name: getattr(settings, name) or value for name, value in chosen.items()})
-
-
-def _checkpoint(
+def _checkpoints(
     folder: Path, records: Sequence[Record], dev: Sequence[Record], settings: Settings, start: Model | None
 ) -> Path:
-    """Named by all that decides the result, so that only the same run resumes from it. Older ones are removed."""
-    run = hashlib.sha256(repr((settings, start, [(r.text, r.spans) for r in (*records, *dev)])).encode())
+    """Named by all that decides the result, so that only the same run resumes from them. Older ones are removed."""
+    run = hashlib.sha256(repr((settings, start, [(r.text, r.spans, r.relations) for r in (*records, *dev)])).encode())
     folder = folder.resolve()
     path = folder.with_name(f".{folder.name}.{run.hexdigest()[:12]}.checkpoint")
     for other in folder.parent.glob(".*.checkpoint"):
         if other != path and other.name.rsplit(".", 2)[0] == f".{folder.name}":
-            other.unlink()
+            shutil.rmtree(other)
     return path
 
 
-def _fit_network(
+def _fit(
+    stage: str,
     records: Sequence[Record],
     dev: Sequence[Record],
     labels: list[str],
+    types: list[str],
     settings: Settings,
     start: Model | None,
     report: Report,
     checkpoint: Path,
     folder: Path,
 ) -> None:
+    if stage == "crf":
+        report(f"Training a CRF on {len(records):,} records.")
+        return crfsuite.fit(records, settings.epochs or crfsuite.EPOCHS, folder)
+    if stage in ("rules", "maxent"):
+        sentences = [passage.record for record in records for passage in passages(record)]
+        return import_module(f"geocore.relations.{stage}").fit(sentences, settings, stage_folder(folder, stage))
+
     import torch
 
-    from geocore.tagging.features import Features
+    from geocore.tagging.building import build
     from geocore.tagging.fitting import fit
-    from geocore.tagging.lexicon import Lexicon, base_vectors
-    from geocore.tagging.network import Network, RecurrentNetwork
-    from geocore.tagging.word_vectors import with_word_vectors
 
     torch.manual_seed(settings.seed)
-    network: Network
-    if settings.method == "bert-crf":
-        from geocore.tagging.transformer import TransformerNetwork
-
-        network = TransformerNetwork(labels, settings, start.folder if start else None)
-    elif start:
-        network = RecurrentNetwork(labels, settings, Features.load(start.folder))
-    else:
-        lexicon = Lexicon.load(base_vectors() / "lexicon.safetensors")
-        if settings.word_vectors:
-            lexicon = with_word_vectors(lexicon, settings.word_vectors)
-        network = RecurrentNetwork(labels, settings, Features.learn(lexicon, [record.text for record in records]))
+    if stage == "markers":
+        report("Now the relations, between the labelled spans.")
+    network = build(stage, labels, types, settings, [record.text for record in records], start)
     if start:
-        network.load_weights(start.folder)
         network.learning_rate *= FURTHER_RATE
-        records = [*records, *rehearse(start, records)]
+        records = [*records, *(rehearse(start, records) if stage != "markers" else [])]
     fit(network, records, dev, settings, report, checkpoint)
-    network.save(folder)
+    network.save(stage_folder(folder, stage))

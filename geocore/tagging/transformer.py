@@ -9,12 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from geocore.errors import InputError
-from geocore.tagging.model import Model
 from geocore.tagging.network import Network
-from geocore.tagging.settings import BERT, Settings
-
-# The fresh layers learn this many times faster than the pretrained encoder.
-HEAD_RATE = 50
+from geocore.tagging.settings import Settings
 
 
 @cache
@@ -38,7 +34,7 @@ class TransformerNetwork(Network):
             raise InputError('bert-crf needs an extra. In the checkout, run: pip install ".[transformers]"') from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        name = settings.encoder or BERT
+        name = settings.transformer
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(saved or name)
             self.encoder = (
@@ -51,15 +47,11 @@ class TransformerNetwork(Network):
                 f"The encoder {name} cannot be loaded. Give its name on the model hub, or its folder."
             ) from error
         self.dropout = nn.Dropout(0.1)
-        self.head = nn.Linear(self.encoder.config.hidden_size, self.crf.num_tags)
+        self.state_size = self.encoder.config.hidden_size
+        self.marker_size = self.encoder.get_input_embeddings().embedding_dim
+        self.head = nn.Linear(self.state_size, self.crf.num_tags)
         self._token = cache(self._find_token)
         self._edges = self.tokenizer("")["input_ids"]  # such as [CLS] and [SEP]
-
-    @classmethod
-    def load(cls, model: Model) -> "TransformerNetwork":
-        network = cls(model.labels, Settings(method=model.method), model.folder)
-        network.load_weights(model.folder)
-        return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def _find_token(self, character: str) -> int:
         tokens = self.tokenizer.encode(character.lower().encode(errors="replace").decode(), add_special_tokens=False)
@@ -68,22 +60,22 @@ class TransformerNetwork(Network):
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return np.fromiter(map(self._token, "".join(texts)), np.int32)[:, None]
 
-    def parameter_groups(self, learning_rate: float) -> list[dict]:
-        fresh = [*self.head.parameters(), *self.crf.parameters()]
-        return [
-            {"params": self.encoder.parameters(), "lr": learning_rate},
-            {"params": fresh, "lr": learning_rate * HEAD_RATE},
-        ]
+    def pretrained(self) -> list[nn.Parameter]:
+        return list(self.encoder.parameters())
 
-    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+    def states(self, ids: Tensor, lengths: Tensor, markers: Tensor | None = None) -> Tensor:
         tokens = nn.functional.pad(ids[..., 0], (1, 1), value=self._edges[0])
         tokens = tokens.scatter(1, lengths[:, None] + 1, self._edges[-1])
         mask = torch.arange(tokens.shape[1], device=ids.device) < lengths[:, None] + 2
+        vectors = self.encoder.get_input_embeddings()(tokens)
+        vectors = vectors if markers is None else vectors + nn.functional.pad(markers, (0, 0, 1, 1))
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=_is_fast_in_bfloat16(ids.device.type)):
-            states = self.encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
-        return self.head(self.dropout(states[:, 1:-1].float()))
+            states = self.encoder(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
+        return self.dropout(states[:, 1:-1].float())
 
-    def save(self, folder: Path) -> None:
-        self.cpu().save_weights(folder)
+    def emissions(self, states: Tensor) -> Tensor:
+        return self.head(states)
+
+    def save_vocabulary(self, folder: Path) -> None:
         self.encoder.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)

@@ -1,5 +1,6 @@
 """A running `geoanno up`, driven from outside as a user's script would. The tests use it too."""
 
+import copy
 import json
 import signal
 import socket
@@ -68,6 +69,17 @@ class Stack:
         credentials = "geoanno", self.secrets["backend"]
         self.backend = httpx.Client(base_url=status["backend"]["url"], auth=credentials, timeout=120, trust_env=False)
         return self
+
+    def join(self, email: str) -> "Stack":
+        """The same servers, as a new member who has signed up with the invitation link and the admin's password."""
+        member, invitation = copy.copy(self), self.url + self.api("GET", "/invite")["invite_url"]
+        member.secrets = {"email": email, "password": self.secrets["password"]}
+        member.http = httpx.Client(base_url=f"{self.url}/api", timeout=120, trust_env=False)
+        token = member.http.get(invitation).cookies["csrftoken"]
+        form = member.secrets | {"csrfmiddlewaretoken": token, "how_find_us": "Other", "elaborate": "a test"}
+        member.http.post(invitation, data=form)
+        member.http.headers["X-CSRFToken"] = member.http.cookies["csrftoken"]
+        return member
 
     def stop(self) -> int:
         self.process.send_signal(signal.SIGINT)

@@ -31,7 +31,7 @@ class Backend:
         self._workspace, self._client, self.address, self._uninvited = workspace, client, address, uninvited
         self._loops: dict[int, ProjectLoop] = {}
         self._surveying = threading.Lock()
-        self._plans: dict[int, tuple[SpanConfig, str, bool, bool]] = {}
+        self._plans: dict[int, tuple] = {}
         with workspace.sessions() as session:
             self._invited = {project.id for project in list_projects(session)}
         self.trainer = Trainer(workspace)
@@ -141,7 +141,8 @@ class Backend:
             self._loops[project.id] = loop
             loop.start()
         loop.listing = listing
-        if self._plans.get(project.id) != (plan := (config, project.method, project.pinned, loop.is_served)):
+        plan = config, project.method, project.pinned, project.policy, project.accepted_batches, loop.is_served
+        if self._plans.get(project.id) != plan:
             self._plans[project.id] = plan  # no event tells of these, and there may be something to learn
             self.trainer.request(project.id)
 

@@ -14,8 +14,9 @@ STAMP = ("updated_at", "is_labeled", "total_annotations", "total_predictions")
 # Label Studio applies the list to the annotations inside a task too. Leaving out the rest makes it twice as fast.
 TASK_FIELDS = (
     *("id", "data", "file_upload", "annotations", "predictions", *STAMP),
-    *("result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "created_at"),
+    *("result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "created_at", "last_action"),
 )
+RULING = "fixed_and_accepted"  # the `last_action` of an annotation that an adjudication wrote
 
 
 class LabelStudioError(Exception):

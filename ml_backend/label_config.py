@@ -19,16 +19,15 @@ class SpanConfig(NamedTuple):
     def text_of(self, data: dict[str, Any]) -> str:
         # Label Studio files a plain text upload under $undefined$ when it does not yet know the key.
         text = data.get(self.field, data.get("$undefined$"))
-        return "" if text is None or isinstance(text, list | dict) else str(text)
+        # PostgreSQL cannot store NUL in text. Its stand-in keeps the offsets.
+        return "" if text is None or isinstance(text, list | dict) else str(text).replace("\0", "\ufffd")
 
     def lacks(self, record: Record) -> list[str]:
         """The record's labels and relation types that the project does not offer."""
         labels, types = ({part.label for part in parts} for parts in (record.spans, record.relations))
         return sorted(labels.difference(self.labels) | types.difference(self.relation_types))
 
-    def prediction(self, record: Record, version: str) -> dict[str, Any]:
-        """A task is as sure as its least sure span."""
-        score = min((span.score for span in record.spans if span.score is not None), default=0.0)
+    def prediction(self, record: Record, score: float, version: str) -> dict[str, Any]:
         return {"result": to_result(record, self.control, self.target), "score": score, "model_version": version}
 
 

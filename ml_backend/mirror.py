@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import select, update
@@ -10,12 +11,15 @@ from sqlalchemy.orm import Session
 
 from geocore.errors import InputError
 from geocore.formats.label_studio import from_result
+from geocore.quality.files import count_untyped
+from geocore.quality.submissions import Mode
 from geocore.records import Record
 from geocore.workspace import Workspace
-from geocore.workspace.tables import Annotation, Task, now
+from geocore.workspace.tables import NEXT_REVISION, Annotation, Task, now
 from geocore.workspace.versions import PREFIX
-from ml_backend.client import PAGE, STAMP, Json, LabelStudio
+from ml_backend.client import PAGE, RULING, STAMP, Json, LabelStudio, where
 from ml_backend.label_config import SpanConfig
+from ml_backend.serving import mode_of, returned_record
 
 # A change is stamped a moment before it is committed, so each look goes back a little.
 LOOK_BACK = timedelta(seconds=3)
@@ -41,18 +45,22 @@ class Mirror:
     def reconcile(self, count: bool = True) -> None:
         """Fetches what changed, except that new tasks with no annotations wait in the `backlog`.
 
-        Deletions leave no stamp, so with `count` the totals are compared as well, once the backlog is empty.
+        Deletions and a change of overlap leave no stamp, so with `count` the totals are compared as well, once the
+        backlog is empty.
         """
         for _ in range(2):  # people are working, so totals that differ once may only have moved on
             self._fetch_changes()
-            if not count or self.backlog or self._client.totals(self._project_id) == self._totals():
+            if not count or self.backlog or self._totals_match():
                 return
         self._since = None
         self._fetch_changes()
 
-    def _totals(self) -> tuple[int, ...]:
-        stamps = self._stamps.values()
-        return len(stamps), sum(stamp[2] for stamp in stamps if stamp), sum(stamp[3] for stamp in stamps if stamp)
+    def _totals_match(self) -> bool:
+        labelled, annotations, predictions = (sum(s[i] for s in self._stamps.values() if s) for i in (1, 2, 3))
+        if self._client.totals(self._project_id) != (len(self._stamps), annotations, predictions):
+            return False
+        is_labelled = where("is_labeled", "equal", "Boolean", True)
+        return not annotations or self._client.totals(self._project_id, is_labelled)[0] == labelled
 
     def _fetch_changes(self) -> None:
         stamps, asked = self._client.stamps(self._project_id, self._since)
@@ -92,12 +100,24 @@ class Mirror:
     def _retire(self, session: Session, tasks: Collection[Task]) -> None:
         for task in tasks:
             task.deleted_at, task.is_open, task.staleness = now(), False, FRESH
+            self._mark_original(session, task, sent_back=False)
         alive = update(Annotation).filter_by(deleted_at=None).where(Annotation.task_key.in_([t.key for t in tasks]))
         session.execute(alive.values(deleted_at=now()))
         self._relabelled.update(task.id for task in tasks)
 
+    def _mark_original(self, session: Session, copy: Task, sent_back: bool) -> None:
+        """A task's annotations count as sent back for as long as the copy that was queued for them exists."""
+        if returned := returned_record(copy.text, copy.data):
+            original = select(Task.key).filter_by(
+                project_id=self._project_id, id=returned.extra["task"], text=copy.text
+            )
+            theirs = update(Annotation).where(Annotation.task_key.in_(original)).values(sent_back=sent_back)
+            session.execute(theirs, execution_options={"synchronize_session": False})
+            self._relabelled.add(returned.extra["task"])
+
     def _store(self, session: Session, tasks: list[Json]) -> None:
         known = {(row.id, row.created_at): row for row in self._living(session, [task["id"] for task in tasks])}
+        are_new = [_identity(task) not in known for task in tasks]
         rows = [self._store_task(session, known.pop(_identity(task), None), task) for task in tasks]
         self._retire(session, known.values())  # their ids now belong to other tasks
         session.flush()
@@ -111,26 +131,29 @@ class Mirror:
             gone.deleted_at = now()
         touched = (row for row in (*session.new, *session.dirty) if isinstance(row, Annotation))
         self._relabelled.update(ids[row.task_key] for row in touched if session.is_modified(row))
+        for row in compress(rows, are_new):
+            self._mark_original(session, row, sent_back=True)
 
     def _store_task(self, session: Session, row: Task | None, task: Json) -> Task:
         if row is None:
             row = Task(id=task["id"], created_at=_time(task["created_at"]), project_id=self._project_id)
             row.suggestions, row.staleness = [], FRESH
             session.add(row)
-        # PostgreSQL cannot store NUL in text. Its stand-in keeps the offsets.
-        text = self._config.text_of(task["data"]).replace("\0", "\ufffd")
-        if text != row.text and any(task["annotations"]):
+        text = self._config.text_of(task["data"])
+        batch = str(task["data"].get("batch") or task["file_upload"] or "").replace("\0", "")
+        if row.key and (text, batch) != (row.text, row.batch):
+            session.execute(update(Annotation).filter_by(task_key=row.key).values(revision=NEXT_REVISION))
             self._relabelled.add(row.id)
-        row.text, row.data, row.is_open = text, task["data"], not task["is_labeled"]
-        row.batch = str(task["data"].get("batch") or task["file_upload"] or "").replace("\0", "")
+        row.text, row.batch, row.data, row.is_open = text, batch, task["data"], not task["is_labeled"]
         row.stamp = [task[field] for field in STAMP]
         row.staleness = max(row.staleness, STALE) if row.is_open else FRESH
         ours = [p for p in task["predictions"] if (p["model_version"] or "").startswith(PREFIX)]
         ours.sort(key=lambda prediction: prediction["id"], reverse=True)
         row.prediction_ids = [prediction["id"] for prediction in ours]
         if ours:
-            spans = [list(span.key) for span in self._read(row, ours[0]["result"])[0].spans]
-            latest = {"version": ours[0]["model_version"], "spans": spans}
+            record, mode = self._read(row, ours[0]["result"])[0], mode_of(row.text, row.data)
+            mode = Mode.ASSISTED if mode == Mode.BLIND and record.spans else mode  # what was shown decides
+            latest = {"version": ours[0]["model_version"], "mode": mode, **_labels(record)}
             if not row.suggestions or any(row.suggestions[-1][key] != value for key, value in latest.items()):
                 row.suggestions = [*row.suggestions, {"since": ours[0]["updated_at"], **latest}][-SUGGESTIONS_KEPT:]
         return row
@@ -142,8 +165,8 @@ class Mirror:
             row.suggestion = _shown(task.suggestions, row.created_at, annotation["lead_time"] or 0)
             session.add(row)
         record, row.problem = self._read(task, annotation["result"])
-        row.spans = [list(span.key) for span in record.spans]
-        row.relations = [list(relation[:3]) for relation in record.relations]
+        row.spans, row.relations = _labels(record).values()
+        row.untyped_relations, row.ruling = count_untyped(annotation["result"]), annotation["last_action"] == RULING
         row.result, row.seconds = annotation["result"] or [], annotation["lead_time"]
         row.skipped, row.ground_truth = annotation["was_cancelled"], annotation["ground_truth"]
         row.annotator = self._client.email(annotation["completed_by"])
@@ -160,6 +183,10 @@ class Mirror:
         if unknown := self._config.lacks(record):
             return record, f"Task {task.id}: the project has no label {', '.join(unknown)}. Choose another."
         return record, None
+
+
+def _labels(record: Record) -> dict[str, list[Any]]:
+    return {"spans": [list(s.key) for s in record.spans], "relations": [list(r[:3]) for r in record.relations]}
 
 
 def _identity(row: Json) -> tuple[int, datetime]:

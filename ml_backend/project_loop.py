@@ -9,9 +9,10 @@ from collections.abc import Callable, Collection
 from sqlalchemy import update
 
 from geocore.errors import InputError
+from geocore.quality.submissions import settled
 from geocore.tagging.names import Lesson, NameMemory
 from geocore.workspace import Workspace
-from geocore.workspace.projects import settled, submissions
+from geocore.workspace.projects import submissions
 from geocore.workspace.tables import Project
 from geocore.workspace.versions import live_model, version_name
 from ml_backend.client import PAGE, Json, LabelStudio, LabelStudioError
@@ -135,7 +136,9 @@ class ProjectLoop(threading.Thread):
             project = session.get_one(Project, self.project_id)
         if self.suggester.version != (version := version_name(project.live_version)):
             suggester = Suggester(version, live_model(self._workspace, project), self._names)
-            suggester.suggest(["北京"], self.config)  # loads the model, before a request has to wait for it
+            suggester.predictions(
+                [{"data": {self.config.field: "北京"}}], self.config
+            )  # loads the model, before a request has to wait for it
             self._refresher.mark()
             self.suggester = suggester
         return project.live_version

@@ -6,13 +6,12 @@ from collections.abc import Collection
 
 from sqlalchemy import or_, select, update
 
-from geocore.records import Record
 from geocore.workspace import Workspace
 from geocore.workspace.tables import Task
 from ml_backend.client import PAGE, LabelStudio, LabelStudioError
 from ml_backend.label_config import SpanConfig
 from ml_backend.mirror import FRESH, STALE, URGENT, Mirror
-from ml_backend.suggester import Suggester
+from ml_backend.suggester import Suggester, Suggestion
 
 log = logging.getLogger(__name__)
 # A step is short, so that a name that is labelled meanwhile waits little for its turn.
@@ -47,15 +46,16 @@ class Refresher:
             return False
         deadline = time.monotonic() + STEP_SECONDS
         done, written, added = list[int](), [], []
-        for task, record in zip(tasks, suggester.suggest([task.text for task in tasks], self._config), strict=True):
+        suggestions = suggester.suggest([task.data for task in tasks], self._config)
+        for task, suggestion in zip(tasks, suggestions, strict=True):
             if time.monotonic() > deadline and done:
                 break
             done.append(task.key)
             if task.prediction_ids:
-                if self._replace(task, record, suggester.version):
+                if self._replace(task, suggestion, suggester.version):
                     written.append(task.id)
-            elif record.spans or suggester.model:
-                added.append({"task": task.id, **self._config.prediction(record, suggester.version)})
+            elif suggestion.record.spans or suggester.model:
+                added.append({"task": task.id, **self._config.prediction(*suggestion, suggester.version)})
         if added:
             reply = self._client.call("POST", f"/projects/{self._project_id}/import/predictions", added)
             if dropped := len(added) - reply["created"]:  # it reports success all the same
@@ -65,16 +65,19 @@ class Refresher:
             session.execute(update(Task).where(Task.key.in_(done)).values(staleness=FRESH))
         return True
 
-    def _replace(self, task: Task, record: Record, version: str) -> bool:
+    def _replace(self, task: Task, suggestion: Suggestion, version: str) -> bool:
         """In place: someone may have the task open, and their annotation will name this prediction's id."""
         kept, *duplicates = task.prediction_ids
         stored = task.suggestions[-1]
-        outdated = (stored["version"], stored["spans"]) != (version, [list(span.key) for span in record.spans])
+        outdated = (stored["version"], stored["spans"]) != (
+            version,
+            [list(span.key) for span in suggestion.record.spans],
+        )
         try:
             for duplicate in duplicates:  # Label Studio adds one when it opens a task that has an older version's
                 self._client.call("DELETE", f"/predictions/{duplicate}/")
             if outdated:
-                body = {"task": task.id, **self._config.prediction(record, version)}
+                body = {"task": task.id, **self._config.prediction(*suggestion, version)}
                 self._client.call("PATCH", f"/predictions/{kept}/", body)
         except LabelStudioError as error:
             if error.status not in (400, 404):  # one that is refused or gone must not hold up the others

@@ -101,8 +101,9 @@ def export(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Write a project's submitted labels, a record a task."""
+    from geocore.quality.submissions import settled
     from geocore.workspace import Workspace
-    from geocore.workspace.projects import exported, find_project, settled, submissions
+    from geocore.workspace.projects import exported, find_project, submissions
     from ml_backend.running import NotRunningError, Servers
 
     opened = Workspace(workspace)
@@ -120,7 +121,7 @@ def export(
         write_records(exported(session, project_id, chosen), output)
     if left_out := sorted({s.task_id for s in submitted} - {s.task_id for s in chosen}):
         shown = ", ".join(map(str, left_out[:20])) + ("…" if len(left_out) > 20 else "")
-        say(f"Left out as disputed or malformed: task {shown}. --all writes every annotation.")
+        say(f"Left out as disputed, malformed or sent back: task {shown}. --all writes every annotation.")
 
 
 def versions(

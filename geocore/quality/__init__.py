@@ -1,1 +1,1 @@
-"""Figures about labels: scores against a reference, and coverage."""
+"""Figures about labels: scores, the gate, agreement, suspect labels, and the people who made them."""

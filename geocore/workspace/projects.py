@@ -1,28 +1,23 @@
 """Reads projects and their submitted labels from the mirror."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import lru_cache
+from itertools import starmap
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from geocore.errors import InputError
-from geocore.formats.label_studio import settle
+from geocore.quality.audit import Audit
+from geocore.quality.policy import Policy
+from geocore.quality.submissions import LabelledTask, Submission, by_task
 from geocore.records import Record, Relation, Span, add_columns, move_aside
 from geocore.workspace.tables import Annotation, Project, Task
 
-
-class Submission(NamedTuple):
-    """An annotation that was neither skipped nor deleted."""
-
-    task_id: int
-    annotator: str
-    record: Record
-    ground_truth: bool
-    problem: str | None
-    suggestion: dict[str, Any] | None
+OWN_KEYS = "geoanno_"  # starts the keys of a task's data that are ours, and no part of the user's record
+_span = lru_cache(maxsize=2**16)(Span)  # the same few thousand recur, and sharing them saves time and memory
 
 
 def list_projects(session: Session) -> Sequence[Project]:
@@ -51,46 +46,54 @@ def count_tasks(session: Session, project_id: int) -> tuple[int, int]:
     return session.execute(counts).one()
 
 
+def select_annotations(project_id: int) -> Select:
+    """The arguments of `to_submission`, in the order in which annotations were last saved. Drafts are not mirrored."""
+    rest = (getattr(Annotation, field.name) for field in fields(Submission)[4:])
+    columns = Task.id, Annotation.annotator, Task.text, Annotation.spans, Annotation.relations, Task.batch, *rest
+    query = select(*columns).join_from(Annotation, Task).where(Annotation.project_id == project_id)
+    return query.order_by(Annotation.updated_at, Annotation.id)
+
+
+def to_submission(task_id: int, annotator: str, text: str, spans: list, relations: list, *rest: Any) -> Submission:
+    labels = list(starmap(_span, spans)), list(starmap(Relation, relations))
+    return Submission(task_id, annotator, Record(text, *labels, origin=f"task {task_id}"), *rest)
+
+
 def submissions(session: Session, project_id: int, task_ids: Collection[int] | None = None) -> list[Submission]:
-    """In the order in which they were last saved. Drafts are never mirrored."""
-    columns = "annotator", "spans", "relations", "ground_truth", "problem", "suggestion"
-    query = (
-        select(Task.text, Task.id, *(getattr(Annotation, column) for column in columns))
-        .join_from(Annotation, Task)
-        .where(Annotation.project_id == project_id, Annotation.deleted_at.is_(None), ~Annotation.skipped)
-        .order_by(Annotation.updated_at, Annotation.id)
-    )
+    """The annotations that were neither skipped nor deleted."""
+    query = select_annotations(project_id).where(Annotation.deleted_at.is_(None), ~Annotation.skipped)
     if task_ids is not None:
         query = query.where(Task.project_id == project_id, Task.id.in_(task_ids))
-    found = []
-    for text, task_id, annotator, spans, relations, *rest in session.execute(query):
-        labels = [Span(*span) for span in spans], [Relation(*relation) for relation in relations]
-        found.append(Submission(task_id, annotator, Record(text, *labels, origin=f"task {task_id}"), *rest))
-    return found
+    return list(starmap(to_submission, session.execute(query)))
 
 
-def settled(submitted: Sequence[Submission]) -> dict[int, Submission]:
-    """By task, the sound annotation that is ground truth or has a majority. A disputed task is left out."""
-    by_task = defaultdict(list)
-    for submission in submitted:
-        if not submission.problem:
-            by_task[submission.task_id].append(submission)
-    chosen = {task_id: settle([(s.record, s.ground_truth) for s in rivals]) for task_id, rivals in by_task.items()}
-    return {s.task_id: s for s in submitted if s.record is chosen.get(s.task_id)}
+def audit_of(project: Project, tasks: Mapping[int, LabelledTask]) -> Audit:
+    return Audit(tasks, project.labels, Policy.of(project.labels, project.policy), project.accepted_batches)
+
+
+def training_set(session: Session, project_id: int) -> list[Submission]:
+    """What a project's models train on, in the order of its tasks: see `Audit.training`."""
+    tasks = dict(sorted(by_task(submissions(session, project_id)).items()))
+    return audit_of(session.get_one(Project, project_id), tasks).training
 
 
 def labelled_records(session: Session, project_id: int) -> list[Record]:
-    """What a project's models train on, in the order of its tasks."""
-    return [submission.record for _, submission in sorted(settled(submissions(session, project_id)).items())]
+    return [submission.record for submission in training_set(session, project_id)]
 
 
 def exported(session: Session, project_id: int, submitted: Sequence[Submission]) -> list[Record]:
     """Their records with the keys that were imported, and the task and annotator."""
     data = dict(session.execute(select(Task.id, Task.data).filter_by(project_id=project_id, deleted_at=None)).all())
     records = []
-    for task_id, annotator, record, _, problem, _ in sorted(submitted, key=lambda submission: submission.task_id):
-        theirs = {key: value for key, value in data[task_id].items() if (key, value) != ("text", record.text)}
-        ours = {"task": task_id, "annotator": annotator} | ({"problem": problem} if problem else {})
+    for submission in sorted(submitted, key=lambda submission: submission.task_id):
+        task_id, record = submission.task_id, submission.record
+        theirs = {
+            key: value
+            for key, value in data[task_id].items()
+            if (key, value) != ("text", record.text) and not key.startswith(OWN_KEYS)
+        }
+        marks = {name: getattr(submission, name) for name in ("problem", "ground_truth", "ruling", "sent_back")}
+        ours = {"task": task_id, "annotator": submission.annotator} | {k: mark for k, mark in marks.items() if mark}
         extra = add_columns(move_aside({"id": str(task_id)} | theirs, ("text", "spans", "relations")), ours)
         records.append(replace(record, extra=extra))
     return records

@@ -3,21 +3,25 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy import update
 
 from geocore.quality.scores import Scores, score_together
+from geocore.quality.submissions import Mode, Submission
 from geocore.records import Record
 from geocore.tagging.model import Model
 from geocore.tagging.settings import WITH_AGG, Settings
-from geocore.tagging.splitting import hold_back
+from geocore.tagging.splitting import hold_back, is_held_back
 from geocore.tagging.training import Report, train
 from geocore.workspace import Workspace
-from geocore.workspace.projects import labelled_records
+from geocore.workspace.projects import training_set
 from geocore.workspace.tables import ModelVersion, Project
 from geocore.workspace.versions import list_versions, live_model, version_folder, version_model
 
 HOLD_BACK_ONE_IN, FEWEST_HELD_BACK = 5, 8
+# On assisted tasks the live model is marked against its own suggestions, so blind ones decide once there are so many.
+FEWEST_BLIND = 30
 
 
 def split(records: Sequence[Record]) -> tuple[list[Record], list[Record]]:
@@ -43,19 +47,20 @@ def is_due(project: Project, records: Sequence[Record]) -> bool:
 def retrain(workspace: Workspace, project_id: int, report: Report = lambda message: None) -> ModelVersion | None:
     """The candidate's folder is whole before the database hears of it, so a kill at any moment changes nothing."""
     with workspace.sessions() as session:
-        project, records = session.get_one(Project, project_id), labelled_records(session, project_id)
+        project, labelled = session.get_one(Project, project_id), training_set(session, project_id)
         number = 1 + max((version.number for version in list_versions(session, project)), default=0)
-    if not is_due(project, records):
+    if not is_due(project, records := [submission.record for submission in labelled]):
         return None
     folder = version_folder(workspace, project, number)
     for abandoned in folder.parent.glob(".draft-*"):
         shutil.rmtree(abandoned)
-    training, held_back = split(records)
-    # Always from the shipped model, never from the live one, so that a label that was corrected leaves no trace.
-    shipped, method = version_model(workspace, project, 0), project.method.removesuffix(WITH_AGG)
-    settings = Settings(method, seed=number, aggregate=project.method.endswith(WITH_AGG))
-    candidate = train(training, [], settings, folder, shipped if shipped and shipped.method == method else None, report)
-    scores, rival = (_score(model, project, held_back) for model in (candidate, live_model(workspace, project)))
+    training = split(records)[0]
+    held_back = [submission for submission in labelled if is_held_back(submission.record.text, HOLD_BACK_ONE_IN)]
+    candidate = train_candidate(workspace, project, training, folder, number, report)
+    by_mode = {mode: [s for s in held_back if s.mode == mode] for mode in (Mode.BLIND, Mode.ASSISTED)}
+    enough_blind = len({submission.record.text for submission in by_mode[Mode.BLIND]}) >= FEWEST_BLIND
+    judges = by_mode[Mode.BLIND] if enough_blind else held_back
+    scores, rival = (_score(model, project, judges) for model in (candidate, live_model(workspace, project)))
     version = ModelVersion(
         project_id=project_id,
         number=number,
@@ -64,6 +69,12 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
         scores=scores.to_dict(),
         rival=project.live_version,
         rival_f1=round(rival.f1, 4),
+        judged_on=Mode.BLIND.value if enough_blind else "all",
+        by_mode={
+            mode: {"tasks": len(tasks), "f1": round(_score(candidate, project, tasks).f1, 4)}
+            for mode, tasks in by_mode.items()
+            if tasks
+        },
     )
     with workspace.sessions.begin() as session:
         # Someone may have pinned a version meanwhile.
@@ -79,7 +90,17 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
     return version
 
 
-def _score(model: Model | None, project: Project, records: Sequence[Record]) -> Scores:
+def train_candidate(
+    workspace: Workspace, project: Project, records: Sequence[Record], folder: Path, seed: int, report: Report
+) -> Model:
+    """Always from the shipped model, never from the live one, so that a label that was corrected leaves no trace."""
+    shipped, method = version_model(workspace, project, 0), project.method.removesuffix(WITH_AGG)
+    settings = Settings(method, seed=seed, aggregate=project.method.endswith(WITH_AGG))
+    return train(records, [], settings, folder, shipped if shipped and shipped.method == method else None, report)
+
+
+def _score(model: Model | None, project: Project, judges: Sequence[Submission]) -> Scores:
+    records = [submission.record for submission in judges]
     found = model.predict(record.text for record in records) if model else [Record("")] * len(records)
     offered = {*project.labels, *(f"→{label}" for label in project.relation_types)}
     return Scores({label: tally for label, tally in score_together(records, found).labels.items() if label in offered})

@@ -3,8 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy import JSON, ForeignKey, Index, Text, false, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+NEXT_REVISION = text("(SELECT coalesce(max(others.revision), 0) + 1 FROM annotations AS others)")
 
 
 def now() -> datetime:
@@ -37,6 +39,8 @@ class Project(Mirrored):
     pinned: Mapped[bool] = mapped_column(default=False)
     trained_on: Mapped[str | None]  # a digest of the labels of the last training
     failure: Mapped[str | None]  # why the last training did not finish
+    policy: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # the fields of a Policy that were chosen
+    accepted_batches: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # each with the reasons let through
 
 
 class Keyed(Mirrored):
@@ -63,7 +67,7 @@ class Task(Keyed):
     is_open: Mapped[bool]
     stamp: Mapped[list[Any]]  # what changes when the task does, to tell when to fetch it again
     prediction_ids: Mapped[list[Any]]  # ours, the one to keep first
-    suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "spans"}
+    suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "mode", "spans", "relations"}
     staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
 
 
@@ -82,6 +86,11 @@ class Annotation(Keyed):
     relations: Mapped[list[Any]]  # [head, tail, label]
     problem: Mapped[str | None]  # why it is set aside
     suggestion: Mapped[dict[str, Any] | None]  # what the annotator was shown
+    untyped_relations: Mapped[int] = mapped_column(server_default="0")
+    ruling: Mapped[bool] = mapped_column(server_default=false())  # written by an adjudication
+    sent_back: Mapped[bool] = mapped_column(server_default=false())  # its task has been queued again, as a copy
+    # Rises with every change, so that a reader can ask for what it has not seen.
+    revision: Mapped[int] = mapped_column(default=NEXT_REVISION, onupdate=NEXT_REVISION, server_default="0", index=True)
 
 
 class ModelVersion(Base):
@@ -94,7 +103,9 @@ class ModelVersion(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     trained_records: Mapped[int]
     held_back_records: Mapped[int]
-    scores: Mapped[dict[str, Any]]
+    scores: Mapped[dict[str, Any]]  # on the tasks that it was judged on
     rival: Mapped[int]  # the version that was live
     rival_f1: Mapped[float]
     promoted: Mapped[bool]
+    judged_on: Mapped[str] = mapped_column(server_default="all")  # of the held-back tasks: "all", or the "blind" ones
+    by_mode: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # blind and assisted: {"tasks", "f1"}

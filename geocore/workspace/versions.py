@@ -61,7 +61,7 @@ def unpin(project: Project) -> None:
 
 
 def history(workspace: Workspace, session: Session, project: Project) -> list[dict[str, Any]]:
-    """A row a version, from the shipped one on. Both F1 are on the records that were held back at the time."""
+    """A row a version, from the shipped one on. `f1` and `rival_f1` are on the tasks that it was judged on."""
 
     def row(number: int, state: str, model: str | None) -> dict[str, Any]:
         if number == project.live_version:
@@ -74,6 +74,8 @@ def history(workspace: Workspace, session: Session, project: Project) -> list[di
         rows.append(
             (row(version.number, "kept", folder) if version.promoted else row(version.number, "refused", None))
             | {"f1": version.scores["f1"], "rival": version.rival, "rival_f1": version.rival_f1}
+            | {"judged_on": version.judged_on}
+            | {f"{mode}_{name}": value for mode, part in version.by_mode.items() for name, value in part.items()}
             | {"trained_on": version.trained_records, "held_back": version.held_back_records}
             | {"created": f"{version.created_at:%Y-%m-%dT%H:%M:%SZ}"}
         )

@@ -192,7 +192,7 @@ def test_an_annotation_is_saved_even_if_its_prediction_was_deleted_meanwhile(sta
 
 def test_import_pre_annotates_keeps_columns_and_adds_nothing_twice(stack, new_project, tmp_path):
     project, file = new_project(), tmp_path / "cases.csv"
-    file.write_text("id;经过\na;患者从武汉返回深圳\nb;\nc;患者从武汉返回深圳\nd;患者现住杭州市\n", "gbk")
+    file.write_text("id;经过\na;患者从武汉返回长沙\nb;\nc;患者从武汉返回长沙\nd;患者现住杭州市\n", "gbk")
     assert "choose the text with --column" in stack.run("import", project, file).stderr
     [summary] = stack.rows("import", project, file, "--column", "经过")
     assert (summary["added"], summary["empty"]) == (3, 1)

@@ -6,10 +6,13 @@ from datetime import timedelta
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import update
 
 import geocore.workspace
-from geocore import InputError
+from geocore import InputError, Record, Span
+from geocore.tagging.splitting import is_held_back
 from geocore.workspace import Workspace, versions
+from geocore.workspace.audits import Auditor
 from geocore.workspace.projects import count_tasks, labelled_records
 from geocore.workspace.retraining import retrain
 from geocore.workspace.tables import Annotation, Base, Project, Task, now
@@ -76,6 +79,60 @@ def test_a_task_trains_on_its_ground_truth_or_majority_or_not_at_all(workspace):
     assert trained_on() == [dated]
     annotate(workspace, [plain], 7, task_key=1, ground_truth=True)
     assert trained_on() == [plain]
+
+
+def test_a_failed_batch_stays_out_of_training_until_it_is_fixed_or_accepted(workspace):
+    good = reports(10)
+    loose = [Record(record.text, [Span(0, 3, "PLACE")]) for record in good[:3]]  # 患者，
+
+    def trained_on(**changes):
+        with workspace.sessions.begin() as session:
+            session.execute(update(Project).values(name="p", **changes))
+            return len(labelled_records(session, 1))
+
+    annotate(workspace, loose + good[3:])
+    assert trained_on() == 0
+    assert trained_on(accepted_batches={"": ["edge"]}) == 10
+    assert trained_on(policy={"key_labels": {"DATE": 0.5}}) == 0, "a new reason was not accepted"
+    assert trained_on(accepted_batches={}, policy={"limits": {"edge": 0.3}}) == 10
+    assert trained_on(policy={}) == 0
+    annotate(workspace, good[:1])
+    assert trained_on() == 10
+
+
+def test_an_auditor_reads_only_what_has_changed(workspace):
+    auditor = Auditor()
+
+    def audit():
+        with workspace.sessions() as session:
+            return auditor.audit(session, project(workspace))
+
+    annotate(workspace, reports(4))
+    before = audit()
+    assert audit() is before
+    annotate(workspace, reports(1, dates=True))
+    with workspace.sessions.begin() as session:
+        session.execute(update(Annotation).filter_by(key=2).values(deleted_at=now()))
+    after = audit()
+    assert {key: task is before.tasks[key] for key, task in after.tasks.items()} == {1: False, 3: True, 4: True}
+    assert (before.whole.having["DATE"], after.whole.having["DATE"], len(before.whole)) == (0, 1, 4)
+
+
+@pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
+def test_blind_tasks_decide_once_there_are_enough(workspace):
+    """People accept the shipped model's suggestions, which have no dates, and label dates only where they are blind."""
+    plain, dated = reports(400), reports(400, dates=True)
+    blind = [record for record in dated if is_held_back(record.text, 10)]
+    assisted = [record for record in plain if is_held_back(record.text, 5) and not is_held_back(record.text, 10)]
+    training = [record for record in dated[:60] if not is_held_back(record.text, 5)]
+    annotate(workspace, training + assisted, suggestion={"mode": "assisted"})
+    annotate(workspace, blind[:5], 1000, suggestion={"mode": "blind"})
+    assert retrain(workspace, 1).judged_on == "all"
+    annotate(workspace, blind, 1000, suggestion={"mode": "blind"})
+    version = retrain(workspace, 1)
+    assert (version.judged_on, version.scores["support"]) == ("blind", 4 * len(blind))
+    assert version.by_mode["blind"] == {"tasks": len(blind), "f1": version.scores["f1"]}
+    assert version.by_mode["assisted"]["f1"] < version.scores["f1"]
 
 
 def test_only_a_better_candidate_goes_live_and_a_corrected_label_is_unlearned(workspace):

@@ -5,7 +5,8 @@ import streamlit as st
 from apps.dashboard.context import label_studio_link, projects, workspace
 from apps.dashboard.language import literal, t
 from apps.dashboard.views.models import next_step
-from geocore.workspace.projects import count_tasks, settled, submissions
+from geocore.quality.submissions import settled
+from geocore.workspace.projects import count_tasks, submissions
 
 
 def show() -> None:

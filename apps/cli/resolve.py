@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from apps.cli.options import Columns, Output, say
+from apps.cli.options import Columns, Output, WorkspaceFolder, say
+from geocore.errors import InputError
+from geocore.formats import Source, read_records, write_rows
 from geocore.records import Record
 
 Addresses = Annotated[
@@ -37,14 +39,14 @@ def resolve(
     parts: WithParts = False,
     explain: Explain = False,
     output: Output = None,
+    workspace: WorkspaceFolder = None,
 ) -> None:
     """Add the province, city, district and township of each address."""
-    from geocore.formats import read_records, write_rows
     from geocore.places.additions import resolver_with
     from geocore.places.rows import beside, cells
 
     records = [Record(source)] if _is_address(source) else list(read_records(source, column or ()))
-    resolver, rows = resolver_with(units), _as_given(records)
+    resolver, rows = resolver_with(units, accepted_places(workspace)), _as_given(records)
     default = resolver.place(within) if within else None
     contexts = [cell or default for cell in cells(rows, within_column, source)] if within_column else default
     columns = resolver.resolve([record.text for record in records], contexts).columns(parts, explain)
@@ -52,6 +54,20 @@ def resolve(
     if output:
         counts = "".join(f", {count:,} {status}" for status, count in Counter(columns["status"]).most_common())
         say(f"Wrote {len(rows):,} rows to {output}{counts}.")
+
+
+def accepted_places(folder: Path | None) -> Source | None:
+    """What people have accepted in the workspace. Without a workspace, the gazetteer stands alone."""
+    from geocore.places.review import reviewed_places
+    from geocore.workspace import Workspace
+
+    try:
+        workspace = Workspace(folder)
+    except InputError as error:
+        if folder:
+            say(f"No accepted places are added. {error}")
+        return None
+    return reviewed_places(workspace.folder)
 
 
 def _is_address(source: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
-from geocore.formats import jsonl, label_studio, plain, spreadsheet, table, tags, workbook
+from geocore.formats import jsonl, label_studio, mediawiki, paper, plain, spreadsheet, table, tags, workbook
 from geocore.formats.output import open_output
 from geocore.formats.source import STANDARD_STREAM, Source
 from geocore.records import Record
@@ -23,6 +23,8 @@ READERS: dict[str, Callable[[Source, Sequence[str]], Iterator[Record]]] = {
     ".tsv": table.read,
     ".xlsx": workbook.read,
     ".json": label_studio.read,
+    paper.EXTENSION: paper.read,
+    ".xml": mediawiki.read,
     **dict.fromkeys(tags.EXTENSIONS, tags.read),
 }
 ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
@@ -34,6 +36,7 @@ ROW_WRITERS: dict[str, Callable[[Rows, BinaryIO], None]] = {
 RECORD_WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], None]] = {
     ".txt": plain.write,
     ".json": label_studio.write,
+    paper.EXTENSION: paper.write,
     **{extension: partial(tags.write, scheme=scheme) for extension, scheme in tags.EXTENSIONS.items()},
 }
 
@@ -45,7 +48,9 @@ def read_records(source: Source | str | Path, columns: Sequence[str] = ()) -> It
         if piped:
             is_json = source.text().lstrip().startswith("{")
             return (jsonl.read if is_json else table.read if columns else plain.read)(source, columns)
-    return READERS[_extension(source.name, READERS)](source, columns)
+    extension = _extension(source.name, READERS)
+    is_paper = extension in (".json", ".jsonl") and paper.is_in(source)
+    return READERS[paper.EXTENSION if is_paper else extension](source, columns)
 
 
 def write_rows(rows: Rows, path: str | Path | None = None) -> None:
@@ -75,6 +80,8 @@ def rows_as_bytes(rows: Rows, extension: str) -> bytes:
 
 def _extension(path: str | Path | None, known: Mapping[str, object]) -> str:
     extension = ".jsonl" if path is None or str(path) == STANDARD_STREAM else Path(path).suffix.lower()
+    if str(path).lower().endswith(paper.EXTENSION):
+        extension = paper.EXTENSION
     if extension not in known:
         raise InputError(f"{path}: the name must end in one of {', '.join(known)}.")
     return extension

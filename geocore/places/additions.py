@@ -13,30 +13,20 @@ from geocore.places.naming import LEVEL_SUFFIXES, Kind, Level, Name, names_for, 
 from geocore.places.resolver import Resolver, load_resolver
 
 COLUMNS = ("name", "kind", "place")
+ACCEPTED = "accepted"
 KINDS = {"unit": Kind.OFFICIAL, "alias": Kind.ALIAS, "former": Kind.FORMER, "zone": Kind.ZONE}
 
 
-def resolver_with(source: Source | str | Path | None) -> Resolver:
+def resolver_with(*sources: Source | str | Path | None) -> Resolver:
     """`place` is the parent of a unit, and what any other kind of name means. It may be a unit of an earlier row."""
     resolver = load_resolver()
-    if source is None:
-        return resolver
-    source = source if isinstance(source, Source) else Source.open(source)
-    table = read_table(source, COLUMNS)
-    if not table.header:
-        raise InputError(f"{source.name}: the file is empty. It needs the columns {', '.join(COLUMNS)}.")
-    coded = any(column.casefold() == "code" for column in table.header)
-    columns = [find_column(name, table.header, source.name) for name in (*COLUMNS, *["code"] * coded)]
     additions = _Additions(resolver)
-    for line, row in zip(table.lines, table.rows, strict=True):
-        try:
-            additions.add(*(_tidy(row[column]) for column in columns))
-        except InputError as error:
-            raise InputError(f"{source.at(line)}: {error}") from error
-    return Resolver(resolver.gazetteer.extended(additions.units, additions.names))
+    for source in filter(None, sources):
+        additions.read(source if isinstance(source, Source) else Source.open(source))
+    return Resolver(resolver.gazetteer.extended(additions.units, additions.names)) if additions.names else resolver
 
 
-def _tidy(cell: object) -> str:
+def tidy(cell: object) -> str:
     """Spreadsheets write a code as 330199.0, and Chinese keyboards write letters full-width."""
     return " ".join(unicodedata.normalize("NFKC", str(cell)).split()).removesuffix(".0")
 
@@ -47,6 +37,20 @@ class _Additions:
         self.names: list[Name] = []
         self._resolver = resolver
         self._added: dict[str, Unit] = {}  # by code, name and path
+
+    def read(self, source: Source) -> None:
+        """Of a table with the column verdict, as a review leaves it, only the accepted rows count."""
+        table = read_table(source, COLUMNS)
+        if not table.header:
+            raise InputError(f"{source.name}: the file is empty. It needs the columns {', '.join(COLUMNS)}.")
+        coded = any(column.casefold() == "code" for column in table.header)
+        columns = [find_column(name, table.header, source.name) for name in (*COLUMNS, *["code"] * coded)]
+        for line, row in zip(table.lines, table.rows, strict=True):
+            try:
+                if row.get("verdict", ACCEPTED) == ACCEPTED:
+                    self.add(*(tidy(row[column]) for column in columns))
+            except InputError as error:
+                raise InputError(f"{source.at(line)}: {error}") from error
 
     def add(self, name: str, kind_name: str, place_name: str, code: str = "") -> None:
         kind = KINDS.get(kind_name.casefold())

@@ -107,6 +107,9 @@ class Gazetteer:
     def children(self, unit: Unit) -> list[Unit]:
         return [self.unit(number) for number in np.flatnonzero(self._parents == self.numbers[unit.code]).tolist()]
 
+    def rows(self) -> Iterator[UnitRow]:
+        return map(UnitRow, *(self._unit_columns[field] for field in UnitRow._fields))
+
     def names(self) -> Iterator[Name]:
         return map(Name, *(self.name_columns[field] for field in Name._fields))
 

@@ -23,9 +23,10 @@ from geocore.tagging.settings import Settings
 
 DESCRIPTION, WEIGHTS = "maxent.json", "maxent.safetensors"
 STRENGTH = 0.5  # the inverse of the L2 penalty
-EAGERNESS = 1.0  # added to each logit: F1 is best well short of even odds
+EAGERNESS = 0.7  # added to each logit: F1 is best well short of even odds
 
 Arrow = tuple[str, bool]  # a type, and whether its head is the earlier span
+ANY = ""  # a type that every related pair has, so that doubt about the type does not hide the relation
 
 
 @dataclass
@@ -42,7 +43,11 @@ class Classifier:
     def train(cls, sentences: Iterable[Sentence], sets: list[str], seed: int = 0) -> "Classifier":
         from sklearn.linear_model import LogisticRegression
 
-        examples = [(_describe(s, a, b, sets), arrows) for s in sentences for a, b, arrows in labelled_pairs(s)]
+        examples = [
+            (_describe(sentence, a, b, sets), arrows | {(ANY, forward) for _, forward in arrows})
+            for sentence in sentences
+            for a, b, arrows in labelled_pairs(sentence)
+        ]
         arrows = sorted({arrow for _, labels in examples for arrow in labels})
         if not arrows:
             raise InputError("No two spans of one sentence are related. Train on records that have relations.")
@@ -57,7 +62,9 @@ class Classifier:
             if all(wanted):
                 weights[-1, column] = np.log(len(wanted) + 1)
             else:
-                fitted = LogisticRegression(C=STRENGTH, solver="liblinear", dual=True, tol=0.1, random_state=seed)
+                fitted = LogisticRegression(
+                    C=STRENGTH, solver="liblinear", dual=True, tol=0.1, max_iter=2000, random_state=seed
+                )
                 fitted.fit(matrix, wanted)
                 weights[:, column] = [*fitted.coef_[0], *fitted.intercept_]
         outcomes = {(), *(tuple(sorted(map(arrows.index, labels))) for _, labels in examples)}
@@ -73,6 +80,7 @@ class Classifier:
             for row, pair in enumerate(pairs)
             for column in self.outcomes[best[row]]
             for label, forward in [self.arrows[column]]
+            if label != ANY
         ]
 
     @cached_property

@@ -19,6 +19,10 @@ LONGEST_PATH = 8
 # A Chinese character, a number or a word.
 _UNIT = re.compile(r"\d[\d.．]*|[^\W\d\u3400-\u9fff]+|\S")
 _LIST_JOINTS = {("、",), ("和",), ("与",), ("及",), ("以", "及"), (",",), ("und",), ("and",)}
+_RANKS = re.compile(
+    ".+?(?:(?P<province>省|自治区)|(?P<prefecture>地区|盟|自治州)|(?P<city>市)|(?P<county>[县旗区])"
+    "|(?P<township>[镇乡]|街道)|(?P<village>村|社区))"
+)
 _STOPS = set("，；：,;:")
 _MODIFIERS = ("compound", "nmod", "name", "amod", "appos", "conj", "flat", "nk", "pnc", "ag", "app", "cj", "cd")
 
@@ -50,7 +54,7 @@ class Sentence:
                 ends[left] = ends[right]
         self.places = [
             Place(
-                _ending(record.text[span.start : span.end]),
+                _ending(record.text[span.start : span.end], span.label),
                 (["@" if starts[number] else "^", *self.gaps[starts[number]][-2 * WINDOW :]])[-2 * WINDOW :],
                 [*self.gaps[ends[number] + 1][: 2 * WINDOW], "@"][: 2 * WINDOW],
                 starts[number],
@@ -71,12 +75,14 @@ def _units(text: str) -> list[str]:
     return ["0" if unit[0].isdigit() else unit.lower() for unit in _UNIT.findall(text)]
 
 
-def _ending(name: str) -> str:
-    """Two Chinese characters are a bare name, whatever the second is."""
+def _ending(name: str, label: str) -> str:
+    """The rank that a division's suffix gives away, the last character of another name, or the first of its words."""
+    if rank := _RANKS.fullmatch(name):
+        return str(rank.lastgroup)
     units = _units(name) or [""]
     if len(units[0]) > 1:
-        return units[0] if len(units) > 1 else "-"
-    return "地区" if name.endswith("地区") else units[-1] + "-" * (len(units) < 3)
+        return units[0] if len(units) > 1 else "bare"
+    return "bare" if label == "ADM" else units[-1]
 
 
 def _rough(count: int) -> int:
@@ -103,6 +109,8 @@ def window(sentence: Sentence, a: int, b: int) -> Iterator[str]:
     yield from (setting, f"endings {endings}", f"endings {endings} {setting}", f"joint {joint} {a == 0}")
     yield from (f"joint {joint} {endings}", f"joint {joint} a {first.ending}", f"joint {joint} b {second.ending}")
     yield f"lengths {joint} {min(spans[a].end - spans[a].start, 5)} {min(spans[b].end - spans[b].start, 5)}"
+    yield f"roles {first.ending} {first.after[0]} {second.before[-1]} {second.ending} {second.after[0]} {a == 0}"
+    yield f"chained {first.before[-1] == '@'} {joint} {second.after[0] == '@'} {endings}"
     yield f"frame {first.before[-1]} {joint} {second.after[0]}"
     for role, place, span in ("a", first, spans[a]), ("b", second, spans[b]):
         yield f"{role} {place.ending} {setting}"

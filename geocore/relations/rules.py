@@ -33,8 +33,8 @@ class Finding(NamedTuple):
     rule: str
 
 
-def shipped_patterns() -> Source:
-    return Source.open(str(files("geocore.data") / "rules" / "spatial.txt"))
+def shipped_patterns(name: str = "spatial") -> Source:
+    return Source.open(str(files("geocore.data") / "rules" / f"{name}.txt"))
 
 
 def fit(records: Sequence[Record], settings: Settings, folder: Path) -> None:
@@ -78,7 +78,7 @@ def _key(head: int, tail: int, label: str) -> tuple[int, int, str]:
 
 
 class _Sentence:
-    """`text` is what the rules have left of it. `places` has, for each of its characters, the spans that it stands for."""
+    """`text` is what the rules have left of it, and `places` has the spans that each of its characters stands for."""
 
     def __init__(self, patterns: Patterns, record: Record) -> None:
         plain = _PLACE.sub("\ufffd", record.text).translate(_FULL_WIDTH)

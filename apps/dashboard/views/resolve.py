@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from apps.dashboard.context import workspace
 from apps.dashboard.language import literal, t
 from geocore.errors import InputError
 from geocore.formats import Source, rows_as_bytes
@@ -15,6 +16,7 @@ from geocore.places.additions import resolver_with
 from geocore.places.gazetteer import Unit
 from geocore.places.resolution import Resolution, Resolutions, Status
 from geocore.places.resolver import Resolver
+from geocore.places.review import reviewed_places
 from geocore.places.rows import beside, cells
 
 PAGE_SIZE, PREVIEW_ROWS, SAMPLE_ROWS = 5, 1000, 200
@@ -74,8 +76,17 @@ def _table(name: str, data: bytes) -> Table:
 
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
-def _resolver(name: str, data: bytes | None) -> Resolver:
-    return resolver_with(None if data is None else Source(name, data))
+def _resolver(*sources: Source | None) -> Resolver:
+    return resolver_with(*sources)
+
+
+def team_resolver(units: Source | None = None) -> Resolver:
+    """With the places that were accepted on the Relations page. The page also runs without a workspace."""
+    try:
+        folder = workspace().folder
+    except InputError:
+        return _resolver(units)
+    return _resolver(units, reviewed_places(folder))
 
 
 def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], Unit | None, bool]:
@@ -89,7 +100,7 @@ def _settings(table: Table, origin: str) -> tuple[Resolver, list[Case], Unit | N
             "Your own units and aliases (columns: name, kind, place)", "自定义区划和别名（列：name、kind、place）"
         )
         units = st.file_uploader(label, EXTENSIONS, key="resolve_units")
-    resolver = _resolver(units.name, units.getvalue()) if units else _resolver("", None)
+    resolver = team_resolver(Source(units.name, units.getvalue()) if units else None)
 
     def details(column: str) -> int:
         sample = resolver.resolve(cells(table.rows[:SAMPLE_ROWS], [column], origin))

@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from apps.cli.main import main
 from benchmarks.stack import Stack, free_ports
+from tests.invented import neighbours, reports
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -83,3 +84,16 @@ def postgresql():
         run("pg_ctl", "-l", f"{folder}/log", "-o", f"-p {port} -k {folder} -h 127.0.0.1", "start")
         yield f"postgresql://geoanno@127.0.0.1:{port}/postgres"
         run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of an untrained BERT that knows the invented texts' characters."""
+    transformers = pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("encoder")
+    characters = sorted({c for record in reports(60) + neighbours(60) for c in record.text})
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
+    transformers.BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
+    return str(folder)

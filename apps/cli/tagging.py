@@ -99,7 +99,8 @@ def distil(
 
     texts, teachers = [record.text for record in read_records(unlabelled, column or ())], list(map(load_model, teacher))
     splits = _labelled(records), texts, _labelled(dev) if dev else []
-    _describe(distillation.distil(*splits, teachers, Settings(epochs=epochs, seed=seed), output, say))
+    method = "pipeline" if any(model.relates for model in teachers) else Settings.method
+    _describe(distillation.distil(*splits, teachers, Settings(method, epochs, seed), output, say))
 
 
 def evaluate(
@@ -115,7 +116,10 @@ def evaluate(
 def compare(
     records: Labelled,
     dev: Annotated[str, typer.Option(help="Labelled records to score on.")],
-    method: Annotated[list[str] | None, typer.Option(help="Repeat it. Default: crf and bilstm-crf.")] = None,
+    method: Annotated[
+        list[str] | None,
+        typer.Option(help="Repeat it. Default: crf and bilstm-crf or, for relations, rules, pure and casrel."),
+    ] = None,
     epochs: Epochs = None,
     seed: Seed = Settings.seed,
     gap: Gaps = None,
@@ -125,13 +129,14 @@ def compare(
     examples: Annotated[bool, typer.Option(help="Add each method's spans for every dev record.")] = False,
     output: Output = None,
 ) -> None:
-    """Train several methods and score them side by side, each with AGG off and on."""
+    """Train several methods and score them side by side, each tagger with AGG off and on."""
     from geocore.tagging import comparison
 
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
-    methods = method or ["crf", "bilstm-crf"]
+    labelled, scored = _labelled(records), _labelled(dev)
+    methods = method or comparison.usual_methods(labelled)
     base = load_model(start) if start else None
-    rows = comparison.compare(_labelled(records), _labelled(dev), methods, settings, say, base, curve, examples)
+    rows = comparison.compare(labelled, scored, methods, settings, say, base, curve, examples)
     write_rows(rows, output)
 
 

@@ -20,6 +20,33 @@ from geocore.tagging.neural import NeuralTagger
 WIDTH, GAP_WIDTH, REACH, DROPOUT = 128, 64, 6, 0.15
 
 
+class CuePointer(nn.Module):
+    """Scores whether a cue is about a pair. What it learns of 东 then holds for 西南, and a rare type is no harder."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.pair, self.cue = nn.Linear(WIDTH, GAP_WIDTH), nn.Linear(size, GAP_WIDTH)
+        self.from_head, self.from_tail = (nn.Embedding(2 * REACH + 1, GAP_WIDTH) for _ in range(2))
+        self.mix, self.score = nn.Linear(GAP_WIDTH, GAP_WIDTH), nn.Linear(GAP_WIDTH, 1)
+        nn.init.constant_(self.score.bias, -3)
+
+    def forward(self, odds: Tensor, pairs: Tensor, states: Tensor, cues: Tensor) -> Tensor:
+        """`odds` (batch, head, tail, types), raised where a cue of the type is about the pair."""
+        at, gap, named = cues.unbind(2)  # each (batch, cues)
+        order = torch.arange(pairs.shape[1], device=pairs.device)
+        apart = (gap[:, None] - order[:, None]).clamp(-REACH, REACH) + REACH  # (batch, spans, cues)
+        about = self.cue(_rows_at(states, at))[:, None, None] + self.pair(pairs)[:, :, :, None]
+        about = about + 0.5 * (self.from_head(apart)[:, :, None] + self.from_tail(apart)[:, None])
+        scores = self.score(self.mix(about.relu()).relu())  # (batch, head, tail, cues, 1)
+        is_named = named[..., None] == torch.arange(odds.shape[3], device=odds.device)
+        raised = torch.where(is_named[:, None, None], scores, -1e4)
+        return torch.cat([odds[:, :, :, None], raised], 3).logsumexp(3)
+
+
+def _rows_at(states: Tensor, positions: Tensor) -> Tensor:
+    return states.gather(1, positions[..., None].expand(-1, -1, states.shape[2]))
+
+
 class PairScorer(nn.Module):
     """For each span as the subject, a BiLSTM reads along the spans, and tags each as an object of every type.
 
@@ -40,17 +67,18 @@ class PairScorer(nn.Module):
         self.pair = nn.Linear(3 * WIDTH, WIDTH)
         self.types = nn.Linear(WIDTH, len(types))
         nn.init.constant_(self.types.bias, -4)  # hardly any type holds of a pair
+        self.pointer = CuePointer(size)
         self.dropout = nn.Dropout(DROPOUT)
         self.register_buffer("symmetric", torch.tensor([name in SYMMETRIC for name in types]), persistent=False)
 
-    def forward(self, states: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
+    def forward(self, states: Tensor, lengths: Tensor, spans: Tensor, cues: Tensor) -> Tensor:
         """Log odds (batch, head, tail, types)."""
         first, last, label = spans.unbind(2)  # each (batch, spans)
         at = torch.arange(states.shape[1], device=states.device)
         after, until = torch.cat([-torch.ones_like(last[:, :1]), last], 1), torch.cat([first, lengths[:, None]], 1)
         in_gap = (at > after[..., None]) & (at < until[..., None])  # (batch, spans + 1, chars)
         gaps = (self.cues(states).relu()[:, None] * in_gap[..., None]).amax(2)
-        ends = [states.gather(1, end[..., None].expand(-1, -1, states.shape[2])) for end in (first, last)]
+        ends = _rows_at(states, first), _rows_at(states, last)
         units = self.dropout(self.span(torch.cat([*ends, gaps[:, :-1], gaps[:, 1:]], 2)) + self.labels(label))
 
         order = torch.arange(spans.shape[1], device=states.device)
@@ -58,7 +86,8 @@ class PairScorer(nn.Module):
         rows = nn.functional.gelu(units[:, None] + self.subject(units)[:, :, None] + offsets)  # (batch, head, tail, _)
         read = self.lstm(rows.flatten(0, 1))[0].reshape(rows.shape)
         both = torch.cat([read, read.transpose(1, 2), rows], 3)
-        odds = self.types(nn.functional.gelu(self.pair(self.dropout(both))))
+        pairs = nn.functional.gelu(self.pair(self.dropout(both)))
+        odds = self.pointer(self.types(pairs), pairs, states, cues)
         return torch.where(self.symmetric, (odds + odds.transpose(1, 2)) / 2, odds)
 
 
@@ -75,7 +104,7 @@ class Relating(Learner):
     def batches(self, records: Sequence[Record], characters: int, rng: random.Random) -> list[list[np.ndarray]]:
         examples, batches = self.examples(records), []
         rng.shuffle(examples)
-        for members, inputs in batch_passages(examples, self.body.labels, self.body.encode, characters):
+        for members, inputs in batch_passages(examples, self.body.labels, self.types, self.body.encode, characters):
             count = inputs.spans.shape[1]
             wanted = np.zeros((len(members), count, count, len(self.types)), bool)
             for row, member in enumerate(members):
@@ -114,11 +143,11 @@ class MarkerNetwork(Relating):
     def examples(self, records: Sequence[Record]) -> list[Record]:
         return [example for example in super().examples(records) if len(example.spans) > 1]
 
-    def forward(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor) -> Tensor:
-        return self.pairs(self.body.states(ids, lengths, self.markers(tags)), lengths, spans)
+    def forward(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, cues: Tensor) -> Tensor:
+        return self.pairs(self.body.states(ids, lengths, self.markers(tags)), lengths, spans, cues)
 
-    def loss(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, wanted: Tensor) -> Tensor:
-        return self.pair_loss(self(ids, lengths, tags, spans), wanted)
+    def loss(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, cues: Tensor, wanted: Tensor) -> Tensor:
+        return self.pair_loss(self(ids, lengths, tags, spans, cues), wanted)
 
     def f1(self, dev: Sequence[Record]) -> float:
         """Between the labelled spans."""
@@ -130,6 +159,7 @@ class MarkerNetwork(Relating):
         if isinstance(self.body, RecurrentNetwork):
             tags, spans = torch.zeros(2, 5).long(), torch.tensor([[0, 0, 0], [1, 1, 0], [3, 3, 0]]).repeat(2, 1, 1)
             marked = {"tags": (tags, ["batch", "chars"]), "spans": (spans, ["batch", "spans"])}
+            marked["cues"] = torch.tensor([[2, 2, 0]]).repeat(2, 4, 1), ["batch", "cues"]
             export(_FromVectors(self, self.body), self.body.example() | marked, folder)
 
 
@@ -138,8 +168,8 @@ class _FromVectors(nn.Module):
         super().__init__()
         self.encoder, self.markers, self.pairs = body.encoder, network.markers, network.pairs
 
-    def forward(self, vectors: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor) -> Tensor:
-        return self.pairs(self.encoder.states(vectors, lengths, self.markers(tags)), lengths, spans)
+    def forward(self, vectors: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, cues: Tensor) -> Tensor:
+        return self.pairs(self.encoder.states(vectors, lengths, self.markers(tags)), lengths, spans, cues)
 
 
 class CasRel(Relating):
@@ -148,13 +178,13 @@ class CasRel(Relating):
     Any span may be a subject, and objects are tagged among those spans, so that both ends of a relation have a label.
     """
 
-    def forward(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor) -> Tensor:
-        return self.pairs(self.body.states(ids, lengths), lengths, spans)
+    def forward(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, cues: Tensor) -> Tensor:
+        return self.pairs(self.body.states(ids, lengths), lengths, spans, cues)
 
-    def loss(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, wanted: Tensor) -> Tensor:
+    def loss(self, ids: Tensor, lengths: Tensor, tags: Tensor, spans: Tensor, cues: Tensor, wanted: Tensor) -> Tensor:
         states = self.body.states(ids, lengths)
         loss = self.body.tag_loss(states, lengths, tags)
-        return loss + self.pair_loss(self.pairs(states, lengths, spans), wanted) if spans.shape[1] > 1 else loss
+        return loss + self.pair_loss(self.pairs(states, lengths, spans, cues), wanted) if spans.shape[1] > 1 else loss
 
     def tagger(self) -> NeuralTagger:
         return self.eval().body.tagger()

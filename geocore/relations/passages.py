@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from geocore.records import Record, Relation, Span
+from geocore.relations.distances import measure
 
 Relater = Callable[[Sequence[Record]], list[list[Relation]]]
 MOST_SPANS, MOST_CHARACTERS, LONGEST_PART = 20, 200, 80
@@ -19,6 +20,19 @@ _LIST_MARKS = frozenset("、 ， , 和 与 及".split()) | {", "}
 class Passage(NamedTuple):
     record: Record  # with offsets and relations of its own
     numbers: list[int]  # of its spans in the whole record
+
+
+def tag_by_sentence(texts: Sequence[str], tag: Callable[[Sequence[str]], list[list[Span]]]) -> list[list[Span]]:
+    """A model that learned from single sentences reads a document best one sentence at a time."""
+    bounds = [(n, *pair) for n, text in enumerate(texts) for pair in pairwise(_sentence_edges(text))]
+    found: list[list[Span]] = [[] for _ in texts]
+    for (owner, at, _), spans in zip(bounds, tag([texts[n][start:end] for n, start, end in bounds]), strict=True):
+        found[owner] += (span._replace(start=span.start + at, end=span.end + at) for span in spans) if at else spans
+    return found
+
+
+def _sentence_edges(text: str) -> list[int]:
+    return list(dict.fromkeys([0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]))
 
 
 def passages(record: Record, context: int = 0, labels: Collection[str] | None = None) -> Iterator[Passage]:
@@ -34,8 +48,7 @@ def passages(record: Record, context: int = 0, labels: Collection[str] | None = 
     def is_inside_a_span(at: int) -> bool:
         return (before := bisect_left(starts, at)) > 0 and spans[order[before - 1]].end > at
 
-    cuts = [match.end() for match in _SENTENCE_END.finditer(text) if not is_inside_a_span(match.end())]
-    for start, end in pairwise(dict.fromkeys([0, *cuts, len(text)])):
+    for start, end in pairwise(filterfalse(is_inside_a_span, _sentence_edges(text))):
         numbers = order[bisect_left(starts, start) : bisect_right(starts, end - 1)]
         edges = [start, *(edge for number in numbers for edge in spans[number][:2]), end]
         parts = [_clipped(text[a:b]) for a, b in pairwise(edges)]  # a gap, a name, a gap, ..., a gap
@@ -76,11 +89,13 @@ def _pieces(gaps: list[str], names: list[str]) -> Iterator[tuple[list[int], list
 def relate(
     records: Sequence[Record], relater: Relater, context: int = 0, labels: Collection[str] | None = None
 ) -> list[list[Relation]]:
-    """Each record's relations, by a `relater` that sees only passages."""
+    """Each record's relations, by a `relater` that sees only passages. A distance gets its value and unit."""
     pieces = [(n, p) for n, r in enumerate(records) for p in passages(r, context, labels) if len(p.numbers) > 1]
     found: list[dict[tuple[int, int, str], Relation]] = [{} for _ in records]
-    for (owner, (_, numbers)), relations in zip(pieces, relater([p.record for _, p in pieces]), strict=True):
-        for head, tail, *rest in relations:
-            relation = Relation(numbers[head], numbers[tail], *rest)
+    for (owner, (piece, numbers)), relations in zip(pieces, relater([p.record for _, p in pieces]), strict=True):
+        for relation in relations:
+            if relation.label == "distance":
+                relation = relation._replace(extra=measure(piece, relation))
+            relation = relation._replace(head=numbers[relation.head], tail=numbers[relation.tail])
             found[owner].setdefault(relation[:3], relation)
     return [[relations[key] for key in sorted(relations)] for relations in found]

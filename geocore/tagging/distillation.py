@@ -1,11 +1,12 @@
 """A small model learns from a large one's labels on text that nobody has labelled."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from geocore.errors import InputError
-from geocore.records import Record, Span
+from geocore.records import Record, Relation, Span
 from geocore.tagging.examples import swap_spans
 from geocore.tagging.model import Model
 from geocore.tagging.settings import Settings
@@ -15,20 +16,31 @@ from geocore.tagging.training import Report, check, train
 SWAPPED_COPIES, SWAP_SHARE = 3, 0.5
 
 
-def teach(teachers: Sequence[Model], texts: Sequence[str]) -> list[Record]:
-    """Several teachers vote with their confidence. Where the spans that win overlap, the surer one stays."""
-    records = []
-    for opinions in zip(*(teacher.predict(texts) for teacher in teachers), strict=True):
-        votes: dict[tuple[int, int, str], float] = {}
-        for span in (span for opinion in opinions for span in opinion.spans):
-            votes[span.key] = votes.get(span.key, 0) + 1 + (span.score or 0)
-        spans: list[Span] = []
-        for start, end, label in sorted(votes, key=votes.__getitem__, reverse=True):
-            touching = sum(any(s.start < end and start < s.end for s in opinion.spans) for opinion in opinions)
-            if 2 * touching > len(teachers) and not any(s.start < end and start < s.end for s in spans):
-                spans.append(Span(start, end, label))
-        records.append(Record(opinions[0].text, sorted(spans)))
+def teach(teachers: Sequence[Model], texts: Sequence[str], labels: set[str]) -> list[Record]:
+    """Several teachers vote, first on the spans and then on the relations between those that won."""
+    opinions = zip(*(teacher.tag(texts) for teacher in teachers), strict=True)
+    records = [Record(views[0].text, [span for span in _vote(views) if span.label in labels]) for views in opinions]
+    relating = [teacher for teacher in teachers if teacher.relates]
+    votes = [Counter[tuple[int, int, str]]() for _ in records]
+    for teacher in relating:
+        for tally, record in zip(votes, teacher.relate(records), strict=True):
+            tally.update(relation[:3] for relation in record.relations)
+    for tally, record in zip(votes, records, strict=True):
+        record.relations = [Relation(*key) for key, count in tally.items() if 2 * count >= len(relating)]
     return records
+
+
+def _vote(opinions: Sequence[Record]) -> list[Span]:
+    """Each teacher votes with its confidence. Where the spans that win overlap, the surer one stays."""
+    votes: dict[Span, float] = {}
+    for span in (span for opinion in opinions for span in opinion.spans):
+        votes[Span(*span.key)] = votes.get(Span(*span.key), 0) + 1 + (span.score or 0)
+    spans: list[Span] = []
+    for span in sorted(votes, key=votes.__getitem__, reverse=True):
+        touching = sum(any(map(span.overlaps, opinion.spans)) for opinion in opinions)
+        if 2 * touching > len(opinions) and not any(map(span.overlaps, spans)):
+            spans.append(span)
+    return sorted(spans)
 
 
 def lessons(records: Sequence[Record], unlabelled: Sequence[str], dev: Sequence[Record], seed: int) -> list[str]:
@@ -56,9 +68,7 @@ def distil(
             raise InputError(f"{teacher.folder} does not know {', '.join(sorted(unknown))}. Train it on these records.")
     texts = lessons(records, unlabelled, dev, settings.seed)
     report(f"The teachers are labelling {len(texts):,} texts.")
-    taught = teach(teachers, texts)
-    for record in taught:
-        record.spans = [span for span in record.spans if span.label in labels]
+    taught = teach(teachers, texts, labels)
     model = train([*records, *extra, *taught], dev, settings, folder, report=report)
     about = {"records": len(taught), "teachers": [teacher.method for teacher in teachers]}
     model.write_card(model.card | {"model_labelled": about})

@@ -64,7 +64,8 @@ class Model:
 
     def fragments(self, texts: Sequence[str]) -> list[list[Span]]:
         """The spans before AGG."""
-        return list(map(trim, texts, self.tagger(texts)))
+        found = passages.tag_by_sentence(texts, self.tagger) if self.relates else self.tagger(texts)
+        return list(map(trim, texts, found))
 
     @property
     def relates(self) -> bool:

@@ -96,7 +96,7 @@ class NameMemory:
             if any(a < end and start < b for a, b in taken):
                 continue
             name = names[text[start:end]]
-            rivals = [span for span in spans if span.start < end and start < span.end]
+            rivals = [span for span in spans if span.overlaps(Span(start, end, name.label))]
             bar = SURE_AGAINST_TAUGHT if name.taught and end - start >= LONG_NAME else SURE
             outreaching = [span for span in rivals if span.start < start or end < span.end]
             if any((span.score or 0) >= bar for span in (outreaching if name.taught else rivals)):

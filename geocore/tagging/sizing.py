@@ -8,7 +8,7 @@ from geocore.records import Record
 from geocore.relations.passages import passages
 from geocore.tagging.settings import RELATION_METHODS, Settings
 
-CONTEXT, RELATION_SWAPS = 32, 0.3
+CONTEXT, RELATION_SWAPS = 32, 0.2
 
 
 def sized(settings: Settings, stage: str, records: Sequence[Record], further: bool) -> Settings:

@@ -27,17 +27,6 @@ def model(tmp_path_factory):
     return train(TRAIN, DEV, QUICK, tmp_path_factory.mktemp("models") / "small")
 
 
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    transformers = pytest.importorskip("transformers")
-    folder, characters = tmp_path_factory.mktemp("encoder"), sorted({c for record in TRAIN for c in record.text})
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
-    transformers.BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
-    return str(folder)
-
-
 @pytest.mark.parametrize("method", ["crf", "lstm", "bilstm", "bilstm-crf", "bert-crf"])
 def test_every_method_learns_and_has_the_same_interface(request, tmp_path, method):
     settings = replace(QUICK, method=method)

@@ -13,7 +13,7 @@ from geocore.formats import READERS, Source, read_records
 from geocore.records import Record
 from geocore.tagging.comparison import winner
 from geocore.tagging.model import load_model, shipped_models
-from geocore.tagging.settings import METHODS
+from geocore.tagging.settings import METHODS, RELATION_METHODS
 from geocore.workspace.comparisons import Comparison, list_comparisons
 from geocore.workspace.projects import labelled_records
 from geocore.workspace.tables import Project
@@ -39,7 +39,7 @@ def show() -> None:
     chosen = st.selectbox(t("Comparison", "对比结果"), list(titles), format_func=titles.__getitem__, width=480)
     if chosen not in runs:
         card = load_model(chosen).card
-        sources = "; ".join(source["name"] for source in card["data"] if source["labelled_by"] != "model-labelled")
+        sources = "{name} ({labelled_by})".format(**card["data"][0])
         st.caption(t("Each method trained from nothing on: ", "各方法均从零开始训练，语料：") + literal(sources))
         results.show(card["comparison"])
     elif rows := (run := runs[chosen]).rows():
@@ -61,8 +61,11 @@ def _start_form() -> None:
         source, choices = st.columns(2)
         name = source.selectbox(t("A project's annotations", "项目的标注"), list(known))
         upload = source.file_uploader(t("Or a labelled file", "或上传已标注的文件"), list(READERS))
+        relating = bool(name and not upload and known[name].relation_types)
         methods = choices.multiselect(
-            t("Methods, each with AGG off and on", "方法（各含关闭、开启 AGG）"), METHODS, ["crf", "bilstm-crf"]
+            t("Methods; a tagger runs with AGG off and on", "方法（实体识别方法各含关闭、开启 AGG）"),
+            (*METHODS, *RELATION_METHODS),
+            ["rules", "casrel", "pipeline"] if relating else ["crf", "bilstm-crf"],
         )
         curve = choices.checkbox(t("Learning curves (takes twice as long)", "学习曲线（耗时约两倍）"), True)
         busy = any(map(_is_running, _processes()))

@@ -22,7 +22,7 @@ STYLE = """<style>
 
 def show(rows: list[dict[str, Any]], dev: list[Record]) -> None:
     st.subheader(t("Where two methods differ", "两种方法的分歧"), anchor=False)
-    found = {row["name"]: row["found"] for row in rows}
+    found = {row["name"]: list(zip(row["found"], row["found_relations"], strict=True)) for row in rows}
     with st.container(horizontal=True):
         first = st.selectbox(t("One method", "方法一"), list(found), 0)
         second = st.selectbox(t("The other", "方法二"), list(found), len(found) - 1)
@@ -33,8 +33,10 @@ def show(rows: list[dict[str, Any]], dev: list[Record]) -> None:
     )
     html = "<tr>" + "".join(f"<th>{escape(name)}</th>" for name in (t("Labelled", "标注"), first, second)) + "</tr>"
     for i in differing[(page - 1) * PAGE : page * PAGE]:
-        sides = sorted(span.key for span in dev[i].spans), found[first][i], found[second][i]
-        html += "<tr>" + "".join(f"<td>{_marked(dev[i], spans)}</td>" for spans in sides) + "</tr>"
+        labelled = sorted(span.key for span in dev[i].spans), sorted(dev[i].triples())
+        sides = labelled, found[first][i], found[second][i]
+        cells = (_marked(dev[i], spans) + _listed(dev[i], triples) for spans, triples in sides)
+        html += "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
     if differing:
         st.html(f'{STYLE}<table class="differences">{html}</table>')
 
@@ -46,3 +48,13 @@ def _marked(gold: Record, spans: Sequence[Sequence[Any]]) -> str:
         html += f"{escape(gold.text[start:end])}<small>{escape(label)}</small></mark>"
         read = end
     return html + escape(gold.text[read:])
+
+
+def _listed(gold: Record, triples: Sequence[Sequence[Any]]) -> str:
+    right, html = gold.triples(), ""
+    for head, tail, label in triples:
+        said = escape(f"{gold.text[head[0] : head[1]]} {label} {gold.text[tail[0] : tail[1]]}")
+        html += (
+            f"<br>{said}" if (tuple(head), tuple(tail), label) in right else f'<br><mark class="wrong">{said}</mark>'
+        )
+    return html

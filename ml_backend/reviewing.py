@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+
+import httpx
 
 from geocore.errors import InputError
 from geocore.formats.label_studio import to_result
 from geocore.quality.submissions import Submission
 from geocore.records import Record
+from geocore.workspace import Workspace
 from geocore.workspace.tables import Project
 from ml_backend.client import RULING, Json
 from ml_backend.label_config import read_config
-from ml_backend.running import Servers
+from ml_backend.running import Servers, saved_ports
 from ml_backend.serving import COMMENT, RETURNED
 
 # A tag without a name asks nothing of imports, and shows nothing where a task has no comment.
@@ -21,6 +25,21 @@ BANNER = f"""
     .sent-back *:not(:empty) {{ padding: 8px 12px; border-left: 4px solid #e8590c; background: #e8590c22; }}
   </Style>
   <View className="sent-back"><Header value="${COMMENT}"/></View>"""
+
+
+def project_url(workspace: Workspace, project_id: int) -> str | None:
+    """The project's page in Label Studio, while that runs. Add `?task=ID` to open a task."""
+    ports = saved_ports(workspace)
+    return f"{ports.label_studio_url}/projects/{project_id}/data" if ports else None
+
+
+def answering(workspace: Workspace) -> Servers | None:
+    """None unless both Label Studio and the backend answer."""
+    with suppress(InputError, httpx.HTTPError):
+        servers = Servers.find(workspace)
+        httpx.get(f"{servers.ports.label_studio_url}/health", trust_env=False).raise_for_status()
+        return servers
+    return None
 
 
 class Reviewer:

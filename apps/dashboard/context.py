@@ -6,7 +6,7 @@ from apps.dashboard.language import t
 from geocore.workspace import Workspace
 from geocore.workspace.projects import list_projects, project_keys
 from geocore.workspace.tables import Project
-from ml_backend.running import saved_ports
+from ml_backend.reviewing import project_url
 
 
 @st.cache_resource(show_spinner=False)
@@ -28,15 +28,9 @@ def choose_project() -> Project:
     if st.session_state.get("project") not in known:
         wanted = st.query_params.get("project") or st.session_state.get("last_project")
         st.session_state["project"] = wanted if wanted in known else next(iter(known))
-    name = st.selectbox(t("Project", "项目"), list(known), key="project", width=320)
+    name = st.selectbox(t("Project", "项目"), list(known), key="project", width=260)
     st.session_state["last_project"] = st.query_params["project"] = name
     return known[name]
-
-
-def label_studio_link(project_id: int, task_id: int | None = None) -> str | None:
-    if not (ports := saved_ports(workspace())):
-        return None
-    return f"{ports.label_studio_url}/projects/{project_id}/data" + (f"?task={task_id}" if task_id else "")
 
 
 def invite_to_label(project: Project) -> None:
@@ -48,5 +42,5 @@ def invite_to_label(project: Project) -> None:
             "修改预标注并提交，几秒后即可在此看到。",
         )
     )
-    if link := label_studio_link(project.id):
+    if link := project_url(workspace(), project.id):
         st.link_button(t("Open in Label Studio", "在 Label Studio 中打开"), link, type="primary")

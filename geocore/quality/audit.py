@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from geocore.quality.acceptance import Vigilance, shown_wrong_spans
+from geocore.quality.agreement import Agreement
 from geocore.quality.coverage import Group, group_by
 from geocore.quality.gate import Verdict, judge
 from geocore.quality.policy import Policy
@@ -72,3 +74,17 @@ class Audit:
     @cached_property
     def disputes(self) -> dict[int, LabelledTask]:
         return {task_id: task for task_id, task in self.tasks.items() if task.is_disputed}
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return Agreement.between_annotators(self.tasks.values())
+
+    @cached_property
+    def accuracy(self) -> Agreement:
+        return Agreement.with_truth(self.tasks.values())
+
+    @cached_property
+    def vigilance(self) -> dict[str, Vigilance]:
+        met = [s for task in self.tasks.values() if len(task.submissions) > 1 for s in shown_wrong_spans(task)]
+        groups = group_by(lambda submission: submission.annotator, met, {})
+        return {name: Vigilance.of(groups[name].submissions if name in groups else []) for name in self.annotators}

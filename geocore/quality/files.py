@@ -28,6 +28,7 @@ def read_submissions(path: str, columns: Sequence[str] = ()) -> list[Submission]
         extra.setdefault("id", str(number))
         annotator, seconds = str(extra.get("annotator") or ""), extra.get("lead_time")
         task = (str(extra.get("task")), record.text) if annotator else number
+        flags: dict[str, Any] = {flag: str(extra.get(flag)).lower() in ("true", "1") for flag in _FLAGS}
         submission = Submission(
             tasks.setdefault(task, len(tasks) + 1),
             annotator,
@@ -37,7 +38,7 @@ def read_submissions(path: str, columns: Sequence[str] = ()) -> list[Submission]
             untyped_relations=extra.pop(_UNTYPED, 0),
             seconds=seconds if isinstance(seconds, int | float) else None,
             created_at=_time(extra.get("created_at")),
-            **{flag: str(extra.get(flag)).lower() in ("true", "1") for flag in _FLAGS},
+            **flags,
         )
         try:
             record.check_no_overlap()

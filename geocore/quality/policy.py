@@ -1,9 +1,12 @@
 """What a project asks of a batch."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
+
+from geocore.errors import InputError
 
 
 class Problem(StrEnum):
@@ -48,3 +51,25 @@ class Policy:
             [label for label in chosen.get("single_labels", COMMUNITY_LABELS) if label in labels],
             {str(problem): limit for problem, limit in LIMITS.items()} | chosen.get("limits", {}),
         )
+
+
+def parse_choices(keys: Iterable[str], limits: Iterable[str]) -> dict[str, Any]:
+    """What `Policy.of` takes, from settings such as PLT=0.9 and edge=2%. A key label alone must be in every record."""
+    key_labels, chosen_limits = dict(_setting(key, "1") for key in keys), dict(_setting(limit, "") for limit in limits)
+    if unknown := chosen_limits.keys() - LIMITS.keys():
+        raise InputError(f"There is no limit for {', '.join(sorted(unknown))}. Choose from: {', '.join(LIMITS)}.")
+    return {name: part for name, part in (("key_labels", key_labels), ("limits", chosen_limits)) if part}
+
+
+def check_keys(chosen: Mapping[str, Any], labels: Collection[str]) -> None:
+    if unknown := set(chosen.get("key_labels", ())).difference(labels):
+        raise InputError(f"The key label {', '.join(sorted(unknown))} is not among the labels: {', '.join(labels)}.")
+
+
+def _setting(text: str, default: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    with suppress(ValueError):
+        share = float(number.removesuffix("%") or default) / (100 if number.endswith("%") else 1)
+        if 0 <= share <= 1:
+            return name.strip(), share
+    raise InputError(f"{text!r} needs a share from 0 to 1, as in {name}=0.1 or {name}=10%.")

@@ -67,7 +67,7 @@ def _inspect(submissions: Sequence[Submission]) -> None:
         if submission.untyped_relations:
             findings[Problem.UNTYPED_RELATION] = str(submission.untyped_relations)
         if submission.problem:
-            text, spans = submission.record.text, sorted(span.key for span in submission.record.spans)
+            text, spans = submission.record.text, sorted(submission.keys)
             overlaps = [f"{text[a[0] : a[1]]} / {text[b[0] : b[1]]}" for a, b in pairwise(spans) if b[0] < a[1]]
             findings[Problem.OVERLAP if overlaps else Problem.MALFORMED] = "; ".join(overlaps) or submission.problem
         _own_findings[submission] = findings

@@ -4,15 +4,17 @@ Both are replaced when they change and never edited, so each remembers what has 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from enum import StrEnum
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from geocore.formats.label_studio import settle
 from geocore.records import Record
+
+T = TypeVar("T")
 
 
 class Mode(StrEnum):
@@ -50,6 +52,10 @@ class Submission:
         return self.created_at.replace(tzinfo=UTC).astimezone().date() if self.created_at else None
 
     @cached_property
+    def keys(self) -> list[tuple[int, int, str]]:
+        return [span[:3] for span in self.record.spans]
+
+    @cached_property
     def labels(self) -> frozenset[str]:
         return frozenset([span.label for span in self.record.spans])
 
@@ -60,8 +66,7 @@ class Submission:
         return [(text[start:end], label) for start, end, label, _, _ in self.record.spans]
 
     def agrees_with(self, other: "Submission") -> bool:
-        mine, theirs = self.record, other.record
-        return set(mine.spans) == set(theirs.spans) and mine.triples() == theirs.triples()
+        return set(self.keys) == set(other.keys) and self.record.triples() == other.record.triples()
 
 
 @dataclass(eq=False)
@@ -83,6 +88,10 @@ class LabelledTask:
         chosen = settle([(s.record, s.ground_truth) for s in votes])
         return next((s for s in votes if s.record is chosen), None)
 
+    @property
+    def truth(self) -> Submission | None:
+        return self.settled if self.settled and self.settled.ground_truth else None
+
     @cached_property
     def opinions(self) -> list[Submission]:
         """Each annotator's last sound annotation, by annotator, whatever a manager has made of it since."""
@@ -93,6 +102,19 @@ class LabelledTask:
     def is_disputed(self) -> bool:
         votes = [s for s in self.current if not s.problem]
         return not all(votes[0].agrees_with(other) for other in votes[1:])
+
+
+def once(work_out: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Keeps a function's result on the object that it was given, as `cached_property` would."""
+    name = f"{work_out.__module__}.{work_out.__name__}"
+
+    @wraps(work_out)
+    def remembered(subject: Any) -> T:
+        if name not in subject.__dict__:
+            subject.__dict__[name] = work_out(subject)
+        return subject.__dict__[name]
+
+    return remembered
 
 
 def by_task(submissions: Iterable[Submission]) -> dict[int, LabelledTask]:

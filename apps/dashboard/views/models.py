@@ -1,38 +1,61 @@
-"""A project's model versions, why each was promoted or refused, and rolling back."""
+"""A project's model versions, why each was promoted or refused, rolling back, and the learning curve."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import altair as alt
+import pandas as pd
 import streamlit as st
 
-from apps.dashboard.context import choose_project, invite_to_label, workspace
+from apps.dashboard.context import invite_to_label, workspace
 from apps.dashboard.language import literal, t
+from apps.dashboard.views.quality import jobs
+from apps.dashboard.views.quality.frame import Desk, metrics, open_desk, section, wording
+from apps.dashboard.views.quality.grids import grid
 from geocore.records import Record
 from geocore.workspace import versions
-from geocore.workspace.projects import labelled_records
-from geocore.workspace.retraining import HOLD_BACK_ONE_IN, is_due, shortfall
+from geocore.workspace.retraining import FEWEST_BLIND, HOLD_BACK_ONE_IN, is_due, shortfall
 from geocore.workspace.tables import Project
 
 
 def show() -> None:
-    st.title(t("Model versions", "模型版本"))
-    project = choose_project()
+    desk = open_desk(t("Model versions", "模型版本"), needs_work=False)
+    project, records = desk.project, [submission.record for submission in desk.audit.training]
     with workspace().sessions() as session:
-        records, rows = labelled_records(session, project.id), versions.history(workspace(), session, project)
-    serving, method, labelled = st.columns(3)
-    serving.metric(t("Serving", "当前版本"), versions.version_name(project.live_version))
-    method.metric(t("Method", "方法"), literal(project.method))
-    labelled.metric(t("Labelled tasks", "已标注任务"), f"{len(records):,}")
-    if not records and len(rows) == 1:
+        rows = versions.history(workspace(), session, project)
+    metrics(
+        {
+            t("Serving", "当前版本"): versions.version_name(project.live_version),
+            t("Method", "方法"): literal(project.method),
+            t("Tasks fit for training", "可用于训练的任务"): len(records),
+        }
+    )
+    if not desk.audit.submitted and len(rows) == 1:
         invite_to_label(project)
         return
-    (st.error if project.failure else st.info)(next_step(project, records))
-    _table(rows)
+    if desk.audit.failed:
+        held = len(desk.audit.settled) - len(records)
+        st.warning(
+            t(
+                f"Tasks that the gate keeps out of training: {held:,}.",
+                f"{held:,} 个任务因所在批次未通过验收而未用于训练。",
+            )
+        )
+    (st.error if project.failure else st.info)(_next_step(project, records))
+    grid([wording().version(row) for row in reversed(rows)])
+    st.caption(
+        t(
+            "One task in five is held back from training. A candidate goes live only if its F1 on those beats the live "
+            f"version's. Once {FEWEST_BLIND} of them are blind, only the blind ones count.",
+            "每五个任务留出一个不参与训练；候选模型只有在这些任务上的 F1 高于当前版本才会上线。"
+            f"其中的盲标任务满 {FEWEST_BLIND} 个后，只按盲标任务评判。",
+        )
+    )
     if len(rows) > 1:
         _roll_back(project, [row["version"] for row in rows if row["state"] != "refused"])
+    _curve(desk, too_few=bool(shortfall(records)))
 
 
-def next_step(project: Project, records: Sequence[Record]) -> str:
+def _next_step(project: Project, records: Sequence[Record]) -> str:
     if project.served_version is None:
         return t(
             "This project has another ML backend, so GeoAnno suggests nothing here.",
@@ -52,34 +75,6 @@ def next_step(project: Project, records: Sequence[Record]) -> str:
     return t("Every annotation so far has been tried in training.", "目前所有标注都已参与过训练。")
 
 
-def _table(rows: list[dict]) -> None:
-    states = {
-        "live": t("Serving", "使用中"),
-        "pinned": t("Serving, pinned", "使用中（已固定）"),
-        "kept": t("Kept", "已保留"),
-        "refused": t("Refused: no better", "未采用：没有更好"),
-    }
-    columns: dict[str, Any] = {
-        "version": st.column_config.NumberColumn(t("Version", "版本"), format="v%d"),
-        "state": t("State", "状态"),
-        "f1": st.column_config.NumberColumn("F1", format="percent"),
-        "rival": st.column_config.NumberColumn(t("Against", "对比版本"), format="v%d"),
-        "rival_f1": st.column_config.NumberColumn(t("Its F1", "对比版本的 F1"), format="percent"),
-        "trained_on": t("Trained on", "训练任务数"),
-        "held_back": t("Held back", "留出任务数"),
-        "created": st.column_config.DatetimeColumn(t("Trained (UTC)", "训练时间（UTC）"), format="YYYY-MM-DD HH:mm"),
-    }
-    shown = [row | {"state": states[row["state"]]} for row in reversed(rows)]
-    st.dataframe(shown, hide_index=True, column_config=columns, column_order=list(columns), placeholder="")
-    st.caption(
-        t(
-            "v0 is the model that the project started with. One task in five is held back from training. "
-            "A candidate goes live only if its F1 on those beats the live version's.",
-            "v0 是项目的初始模型。每五个任务留出一个不参与训练；候选模型只有在这些任务上的 F1 高于当前版本才会上线。",
-        )
-    )
-
-
 def _roll_back(project: Project, kept: list[int]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = st.selectbox(t("Version", "版本"), kept, kept.index(project.live_version), "v{}".format, width=160)
@@ -93,3 +88,22 @@ def _roll_back(project: Project, kept: list[int]) -> None:
             else:
                 versions.unpin(current)
         st.rerun()
+
+
+def _curve(desk: Desk, too_few: bool) -> None:
+    section(
+        "curve",
+        t(
+            "Would more labels help? Four models are trained, on an eighth, a quarter, a half and all of the tasks.",
+            "继续标注还有用吗？分别用八分之一、四分之一、一半和全部任务训练四个模型。",
+        ),
+    )
+    if curve := desk.studies.saved("curve"):
+        st.info(f"{wording().curve(curve)} :gray[{curve['made']}]")
+        x = alt.X("trained_on:Q", title=t("Tasks trained on", "训练任务数"), axis=alt.Axis(tickCount=8))
+        y = alt.Y("f1:Q", title="F1", axis=alt.Axis(format="%"), scale=alt.Scale(zero=False))
+        points = alt.Chart(pd.DataFrame(curve["points"]), height=260).encode(x)
+        band = points.mark_area(opacity=0.2).encode(alt.Y("low:Q", title="F1"), y2="high:Q")
+        st.altair_chart(points.mark_line(point=True).encode(y) + band)
+    label = t("Draw it again", "重新绘制") if curve else t("Draw the learning curve", "绘制学习曲线")
+    jobs.offer(desk, "curve", label, "--curve", "--no-suspects", disabled=too_few)

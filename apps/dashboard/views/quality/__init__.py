@@ -1,0 +1,1 @@
+"""The managers' pages about one project's labels."""

@@ -1,0 +1,51 @@
+"""Every quality figure in one dictionary, which the JSON, the workbook and the web page are all written from."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from geocore.quality import tables
+from geocore.quality.agreement import FEWEST_SHARED
+from geocore.quality.audit import Audit
+from geocore.quality.submissions import Submission
+from geocore.quality.suspects import Ranking, Suspect
+from geocore.quality.wording import spelled
+from geocore.records import Record
+
+Report = dict[str, Any]
+_TABLES = (
+    *(tables.gate, tables.problems, tables.coverage, tables.batches, tables.annotators, tables.days),
+    *(tables.agreement, tables.pairs, tables.confusion, tables.accuracy),
+    *(tables.people, tables.vigilance, tables.acceptance),
+)
+
+
+def build_report(title: str, audit: Audit, ranking: Ranking, locate: Callable[[Submission], dict[str, Any]]) -> Report:
+    """`locate` gives the keys that lead to an annotation, `id` among them."""
+
+    def about(submission: Submission, **more: Any) -> dict[str, Any]:
+        return locate(submission) | {"annotator": submission.annotator, **more, "text": submission.record.text}
+
+    def suspect(found: Suspect) -> dict[str, Any]:
+        text = found.submission.record.text
+        wrong, right = Record(text, list(found.wrong)), Record(text, list(found.right))
+        row = about(found.submission, score=found.score, labelled=spelled(wrong), fix=spelled(right))
+        return row | {"remove": wrong.to_dict()["spans"], "add": right.to_dict()["spans"]}
+
+    return {
+        "title": title,
+        "passed": not audit.failed,
+        "annotations": len(audit.whole),
+        "training_tasks": len(audit.training),
+        "enough_overlap": audit.agreement.tasks >= FEWEST_SHARED,
+        "policy": asdict(audit.policy),
+        **{table.__name__: table(audit) for table in _TABLES},
+        "findings": [
+            about(submission, batch=submission.batch, problem=problem, detail=detail)
+            for submission in audit.current
+            for problem, detail in audit.findings.get(submission, {}).items()
+        ],
+        "disputes": [about(s, labels=spelled(s.record)) for task in audit.disputes.values() for s in task.current],
+        "judge": ranking.judge,
+        "suspects": list(map(suspect, ranking.suspects)),
+    }

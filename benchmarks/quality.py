@@ -5,7 +5,6 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -20,6 +19,7 @@ import typer
 from playwright.sync_api import Page, sync_playwright
 from sqlalchemy import insert, update
 
+from apps.launcher.supervisor import STREAMLIT
 from benchmarks.stack import COMMAND, free_ports, wait_for
 from geocore import Record, load_model
 from geocore.formats import read_records, write_records
@@ -28,6 +28,7 @@ from geocore.quality.policy import Policy
 from geocore.quality.submissions import Submission, by_task
 from geocore.workspace import Workspace
 from geocore.workspace.tables import Annotation, Project, Task, now
+from ml_backend.tether import spawn
 
 app = typer.Typer()
 # Each page's address, and the last thing that it draws.
@@ -131,17 +132,17 @@ def fill(workspace: Workspace, corpora: Path, count: int, shared: float) -> None
 @contextmanager
 def dashboard(workspace: Workspace) -> Iterator[tuple[str, psutil.Process]]:
     """By itself: the pages read only the mirror."""
-    port, script = free_ports(1), Path(__file__).parents[1] / "apps/dashboard/app.py"
-    options = [f"--server.{option}" for option in (f"port={port}", "address=127.0.0.1", "headless=true")]
-    options += ["--server.fileWatcherType=none", "--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
-    command, url = [sys.executable, "-m", "streamlit", "run", str(script), *options], f"http://127.0.0.1:{port}"
-    server = subprocess.Popen(
-        command, env=os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}, stdout=subprocess.DEVNULL
-    )
+    url = f"http://127.0.0.1:{(port := free_ports(1))}"
+    options = [f"--{name}={value}" for name, value in (STREAMLIT | {"server.port": str(port)}).items()]
+    environment = os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}
+    with (workspace.logs / "dashboard.log").open("w") as log:
+        server = spawn("apps.dashboard", options, environment, log)
     try:
         with httpx.Client(transport=httpx.HTTPTransport(retries=8)) as client:
             wait_for(lambda: client.get(f"{url}/_stcore/health").is_success)
-        yield url, psutil.Process(server.pid)
+        process = psutil.Process(server.pid)
+        wait_for(lambda: process.cpu_percent(0.5) < 5)  # it reads the mirror while Label Studio would be starting
+        yield url, process
     finally:
         server.terminate()
         server.wait()

@@ -101,7 +101,7 @@ def _of_project(
 ) -> "Report":
     from geocore.quality.policy import check_keys
     from geocore.workspace import Workspace
-    from geocore.workspace.audits import Auditor
+    from geocore.workspace.audits import current_audit
     from geocore.workspace.projects import find_project
     from geocore.workspace.studies import Studies
     from ml_backend.reviewing import answering, project_url
@@ -118,8 +118,7 @@ def _of_project(
     check_keys(chosen, project.labels)
     # For this run only: the project is no longer in a session.
     project.policy = project.policy | {part: project.policy.get(part, {}) | chosen[part] for part in chosen}
-    with workspace.sessions() as session:
-        studies = Studies(workspace, project, Auditor().audit(session, project))
+    studies = Studies(workspace, project, current_audit(workspace, project))
     if curve:
         studies.draw_curve(say)
     ranking = studies.find_suspects(say, cross_validate) if search else studies.suspects()

@@ -44,7 +44,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Cell:
-    """The pairs of the same two annotators, in one mode, on tasks with as many raters. Every figure is a sum of cells."""
+    """The pairs of two annotators, in one mode, on tasks with as many raters. Every figure is a sum of cells."""
 
     annotators: tuple[str, str]
     mode: str | None

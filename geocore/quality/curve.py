@@ -11,6 +11,8 @@ from geocore.records import Record
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 # A doubling of the labels that cannot even add this much F1 is not worth the work.
 WORTHWHILE = 0.01
+# On fewer tasks, two models can score the same by chance.
+FEWEST_TO_LEVEL = 50
 
 
 def learning_curve(
@@ -31,7 +33,8 @@ def learning_curve(
         low, high = interval(samples[-1])
         points.append({"trained_on": len(part), "f1": round(score_spans(gold, found).f1, 4), "low": low, "high": high})
     low, high = interval(samples[-1] - samples[-2])
-    verdict = "levelled" if high < WORTHWHILE else "rising" if low > 0 else "unclear"
+    is_level = high < WORTHWHILE and len(held_back) >= FEWEST_TO_LEVEL
+    verdict = "levelled" if is_level else "rising" if low > 0 else "unclear"
     gain = round(points[-1]["f1"] - points[-2]["f1"], 4)
     return {"points": points, "held_back": len(held_back), "gain": gain, "interval": [low, high], "verdict": verdict}
 

@@ -61,7 +61,7 @@ def sections(report: Report, say: Wording) -> Iterator[Section]:
 
 def too_few_shared(tasks: int, say: Wording) -> str:
     return say(
-        f"Too few tasks were labelled by more than one person to measure agreement: {tasks}, of {FEWEST_SHARED} needed.",
+        f"Too few tasks were labelled by several people to measure agreement: {tasks}, of {FEWEST_SHARED} needed.",
         f"由多人标注的任务太少，不足以衡量一致性：现有 {tasks} 个，至少需要 {FEWEST_SHARED} 个。",
     )
 

@@ -4,20 +4,15 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from geocore.quality import tables
 from geocore.quality.agreement import FEWEST_SHARED
 from geocore.quality.audit import Audit
 from geocore.quality.submissions import Submission
 from geocore.quality.suspects import Ranking, Suspect
+from geocore.quality.tables import TABLES
 from geocore.quality.wording import spelled
 from geocore.records import Record
 
 Report = dict[str, Any]
-_TABLES = (
-    *(tables.gate, tables.problems, tables.coverage, tables.batches, tables.annotators, tables.days),
-    *(tables.agreement, tables.pairs, tables.confusion, tables.accuracy),
-    *(tables.people, tables.vigilance, tables.acceptance),
-)
 
 
 def build_report(title: str, audit: Audit, ranking: Ranking, locate: Callable[[Submission], dict[str, Any]]) -> Report:
@@ -39,7 +34,7 @@ def build_report(title: str, audit: Audit, ranking: Ranking, locate: Callable[[S
         "training_tasks": len(audit.training),
         "enough_overlap": audit.agreement.tasks >= FEWEST_SHARED,
         "policy": asdict(audit.policy),
-        **{table.__name__: table(audit) for table in _TABLES},
+        **{table.__name__: table(audit) for table in TABLES},
         "findings": [
             about(submission, batch=submission.batch, problem=problem, detail=detail)
             for submission in audit.current

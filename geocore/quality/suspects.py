@@ -51,7 +51,7 @@ def model_for(labels: Collection[str]) -> Model | None:
 def rank(
     submissions: Sequence[Submission], shipped: Model | None, report: Callable[[str], None] = lambda message: None
 ) -> Ranking:
-    """Every sound annotation, the most suspect first. `shipped` judges them if it can, and else helps to train judges."""
+    """Every sound annotation, the most suspect first. `shipped` judges them, or else helps to train judges."""
     sound = [s for s in submissions if s.record.text and not (s.problem or s.ruling)]
     if shipped and (Settings(**shipped.settings).stages[0] != "bilstm-crf" or _has_seen(shipped, sound)):
         shipped = None

@@ -246,6 +246,12 @@ def acceptance(audit: Audit) -> list[Row]:
     return [row(v, label) for v in versions for label in (None, *sorted({label for label, _ in counts[v]}))]
 
 
+TABLES = (
+    *(gate, problems, coverage, batches, annotators, days),
+    *(agreement, pairs, confusion, accuracy, people, vigilance, acceptance),
+)
+
+
 def _f1_by_mode(agreement: Agreement) -> dict[str, float | None]:
     return {f"{mode}_f1": _rounded(agreement.in_mode(mode).span_f1()) for mode in MODES}
 

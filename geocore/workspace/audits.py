@@ -2,13 +2,27 @@
 
 import threading
 from collections import defaultdict
+from functools import cache
+from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from geocore.quality.audit import Audit
 from geocore.quality.submissions import LabelledTask, Submission
+from geocore.workspace import Workspace
 from geocore.workspace.projects import audit_of, select_annotations, to_submission
 from geocore.workspace.tables import Annotation, Project
+
+
+def current_audit(workspace: Workspace, project: Project) -> Audit:
+    """All callers in a process share what has been read and worked out."""
+    with workspace.sessions() as session:
+        return _auditor(workspace.folder, project.id).audit(session, project)
+
+
+@cache
+def _auditor(folder: Path, project_id: int) -> "Auditor":
+    return Auditor()
 
 
 class Auditor:

@@ -13,18 +13,12 @@ from geocore.errors import InputError
 from geocore.quality.audit import Audit
 from geocore.quality.documents import to_excel, to_html
 from geocore.quality.wording import Wording
-from geocore.workspace.audits import Auditor
+from geocore.workspace.audits import current_audit
 from geocore.workspace.studies import Studies
 from geocore.workspace.tables import Project
 from ml_backend.client import LabelStudioError
 from ml_backend.reviewing import Reviewer, answering, project_url
 from ml_backend.running import Servers
-
-
-@st.cache_resource(show_spinner=False)
-def _auditor(project_id: int) -> Auditor:
-    """Shared by all readers and pages."""
-    return Auditor()
 
 
 @st.cache_resource(show_spinner=False, ttl=3)
@@ -33,8 +27,7 @@ def servers() -> Servers | None:
 
 
 def study(project: Project) -> Studies:
-    with workspace().sessions() as session:
-        return Studies(workspace(), project, _auditor(project.id).audit(session, project))
+    return Studies(workspace(), project, current_audit(workspace(), project))
 
 
 def wording() -> Wording:

@@ -61,3 +61,9 @@ def attach(client: LabelStudio, project: Json, address: Address, version: str, u
         if is_ours and any(webhook[key] != value for key, value in hook.items()):
             client.call("PATCH", f"/webhooks/{webhook['id']}/", hook)
     return True
+
+
+def serve_by_score(client: LabelStudio, project_id: int) -> None:
+    """Has Label Studio serve the lowest score first, unless a manager has chosen an order other than the default."""
+    if client.call("GET", f"/projects/{project_id}/")["sampling"] == "Sequential sampling":
+        client.call("PATCH", f"/projects/{project_id}/", {"sampling": "Uncertainty sampling"})

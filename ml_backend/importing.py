@@ -9,11 +9,13 @@ from importlib.resources import files
 
 from sqlalchemy import select
 
+from geocore.bootstrap.provenance import MARK, checked, is_suggested
 from geocore.errors import InputError
 from geocore.formats import Source, read_records
 from geocore.formats.label_studio import to_result
 from geocore.records import Record, add_columns, move_aside
 from geocore.workspace import Workspace
+from geocore.workspace.open_tasks import WEAK
 from geocore.workspace.projects import find_project
 from geocore.workspace.tables import Task
 from ml_backend.client import Json, LabelStudioError, where
@@ -86,14 +88,20 @@ def _missing(servers: Servers, project_id: int, batch: str, tasks: list[Json]) -
 
 
 def _task(record: Record, config: SpanConfig, batch: str, as_annotation: bool) -> Json:
-    theirs = {key: value for key, value in record.extra.items() if (key, value) != (config.field, record.text)}
+    if as_annotation and is_suggested(record):
+        raise InputError(
+            f"{record.origin}: these labels are the {record.extra[MARK]}'s, and nobody has checked them. "
+            "Leave out --annotations, and they go in as predictions."
+        )
+    theirs = {key: value for key, value in checked(record).extra.items() if (key, value) != (config.field, record.text)}
     data = {config.field: record.text, **add_columns(move_aside(theirs, [config.field]), {"batch": batch})}
     try:
         json.dumps(data, allow_nan=False)
     except ValueError as error:
         raise InputError(f"{record.origin}: Label Studio cannot store NaN or Infinity. Write null instead.") from error
     if not as_annotation:
-        return {"data": data}
+        weak = [list(span.key) for span in record.spans if is_suggested(record)]
+        return {"data": data | {WEAK: weak} if weak else data}
     if unknown := config.lacks(record):
         raise InputError(f"{record.origin}: the project has no label {', '.join(unknown)}. Add it in Label Studio.")
     result = to_result(record, config.control, config.target)

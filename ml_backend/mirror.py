@@ -24,7 +24,7 @@ from ml_backend.serving import mode_of, returned_record
 # A change is stamped a moment before it is committed, so each look goes back a little.
 LOOK_BACK = timedelta(seconds=3)
 SUGGESTIONS_KEPT = 5
-FRESH, STALE, URGENT = 0, 1, 2
+FRESH, STALE, QUEUED, URGENT = range(4)
 
 
 class Mirror:
@@ -151,6 +151,7 @@ class Mirror:
         ours.sort(key=lambda prediction: prediction["id"], reverse=True)
         row.prediction_ids = [prediction["id"] for prediction in ours]
         if ours:
+            row.score = ours[0]["score"]
             record, mode = self._read(row, ours[0]["result"])[0], mode_of(row.text, row.data)
             mode = Mode.ASSISTED if mode == Mode.BLIND and record.spans else mode  # what was shown decides
             latest = {"version": ours[0]["model_version"], "mode": mode, **_labels(record)}

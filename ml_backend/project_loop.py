@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from sqlalchemy import update
 
@@ -15,9 +16,10 @@ from geocore.workspace import Workspace
 from geocore.workspace.projects import submissions
 from geocore.workspace.tables import Project
 from geocore.workspace.versions import live_model, version_name
+from ml_backend.attaching import serve_by_score
 from ml_backend.client import PAGE, Json, LabelStudio, LabelStudioError
 from ml_backend.label_config import SpanConfig
-from ml_backend.mirror import STALE, URGENT, Mirror
+from ml_backend.mirror import QUEUED, STALE, URGENT, Mirror
 from ml_backend.refreshing import Refresher
 from ml_backend.suggester import Suggester
 
@@ -41,7 +43,7 @@ class ProjectLoop(threading.Thread):
     ) -> None:
         super().__init__(name=f"project {listing['id']}", daemon=True)
         self.listing, self.config, self.project_id = listing, config, listing["id"]
-        self._workspace, self._attach, self._on_relabelled = workspace, attach, on_relabelled
+        self._workspace, self._client, self._attach, self._on_relabelled = workspace, client, attach, on_relabelled
         self._mirror = Mirror(workspace, client, self.project_id, config)
         self._refresher = Refresher(workspace, client, self.project_id, config, self._mirror)
         self._changed, self.connected = threading.Condition(), threading.Event()
@@ -110,11 +112,15 @@ class ProjectLoop(threading.Thread):
             asked, polling = self._asked, time.monotonic() >= self._next_poll
             if polling:
                 self._next_poll = time.monotonic() + POLL_SECONDS
-        number = self._follow_live_version()
+        project = self._follow_live_version()
+        number = project.live_version
         if self._attached_as != (self.suggester.version, self.listing["model_version"]):
             self._connect(number, recheck=FIRST_RECHECK)
         elif time.monotonic() > self._recheck_at and asked == self._answered:
             self._connect(number, recheck=min(2 * self._recheck, LAST_RECHECK))
+        if self.is_served and project.queue and not project.is_ordered:  # once, so that a manager can switch back
+            serve_by_score(self._client, self.project_id)
+            self._note(is_ordered=True)
         if polling or asked > self._answered:
             self._mirror.reconcile(count=polling)
         if relabelled := self._mirror.take_relabelled():
@@ -129,19 +135,25 @@ class ProjectLoop(threading.Thread):
         if self._mirror.backlog:
             self._mirror.work_off_backlog()
             return True
-        return self.is_served and any(self._refresher.step(self.suggester, level) for level in (URGENT, STALE))
+        return self.is_served and any(self._refresher.step(self.suggester, level) for level in (URGENT, QUEUED, STALE))
 
-    def _follow_live_version(self) -> int:
+    def _follow_live_version(self) -> Project:
         with self._workspace.sessions() as session:
             project = session.get_one(Project, self.project_id)
         if self.suggester.version != (version := version_name(project.live_version)):
             suggester = Suggester(version, live_model(self._workspace, project), self._names)
-            suggester.predictions(
-                [{"data": {self.config.field: "北京"}}], self.config
-            )  # loads the model, before a request has to wait for it
+            # Loads the model, before a request has to wait for it.
+            suggester.predictions([{"data": {self.config.field: "北京"}}], self.config)
             self._refresher.mark()
             self.suggester = suggester
-        return project.live_version
+        if list(self.suggester.places) != project.queue:
+            self._refresher.mark_queued({*self.suggester.places, *project.queue})
+            self.suggester = replace(self.suggester, places={task: n for n, task in enumerate(project.queue)})
+        return project
+
+    def _note(self, **values: object) -> None:
+        with self._workspace.sessions.begin() as session:
+            session.execute(update(Project).filter_by(id=self.project_id).values(**values))
 
     def _connect(self, number: int, recheck: float) -> None:
         # A change makes Label Studio call /setup several times. A check that changes nothing makes it call once.
@@ -151,9 +163,7 @@ class ProjectLoop(threading.Thread):
         finally:
             self._own_calls = 0
         self._attached_as = self.suggester.version, listing["model_version"]
-        with self._workspace.sessions.begin() as session:
-            served = number if is_served else None
-            session.execute(update(Project).filter_by(id=self.project_id).values(served_version=served))
+        self._note(served_version=number if is_served else None)
         self.is_served, self._recheck, self._recheck_at = is_served, recheck, time.monotonic() + recheck
         self.connected.set()
 

@@ -4,14 +4,14 @@ import logging
 import time
 from collections.abc import Collection
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import case, or_, select, update
 
 from geocore.workspace import Workspace
 from geocore.workspace.tables import Task
 from ml_backend.client import PAGE, LabelStudio, LabelStudioError
 from ml_backend.label_config import SpanConfig
-from ml_backend.mirror import FRESH, STALE, URGENT, Mirror
-from ml_backend.suggester import Suggester, Suggestion
+from ml_backend.mirror import FRESH, QUEUED, STALE, URGENT, Mirror
+from ml_backend.suggester import UNQUEUED, Suggester, Suggestion
 
 log = logging.getLogger(__name__)
 # A step is short, so that a name that is labelled meanwhile waits little for its turn.
@@ -37,16 +37,24 @@ class Refresher:
                 holding = or_(*(Task.text.contains(name, autoescape=True) for name in names))
                 session.execute(open_tasks.where(holding).values(staleness=URGENT))
 
+    def mark_queued(self, ids: Collection[int]) -> None:
+        """Their places in the queue have changed, which comes before the other tasks' new suggestions."""
+        waiting = update(Task).filter_by(project_id=self._project_id, is_open=True).where(Task.id.in_(ids))
+        with self._sessions.begin() as session:
+            session.execute(waiting.where(Task.staleness < QUEUED).values(staleness=QUEUED))
+
     def step(self, suggester: Suggester, staleness: int) -> bool:
         """Refreshes some of the tasks that are so stale, in the order that they are served. False if there are none."""
         with self._sessions() as session:
-            queue = select(Task).filter_by(project_id=self._project_id, staleness=staleness).order_by(Task.id)
-            tasks = session.scalars(queue.limit(PAGE // 4)).all()
+            stale = select(Task).filter_by(project_id=self._project_id, staleness=staleness)
+            if (places := suggester.places) and staleness > STALE:
+                stale = stale.order_by(case(dict(places), value=Task.id, else_=len(places)))
+            tasks = session.scalars(stale.order_by(Task.id).limit(PAGE // 4)).all()
         if not tasks:
             return False
         deadline = time.monotonic() + STEP_SECONDS
         done, written, added = list[int](), [], []
-        suggestions = suggester.suggest([task.data for task in tasks], self._config)
+        suggestions = suggester.suggest([{"id": task.id, "data": task.data} for task in tasks], self._config)
         for task, suggestion in zip(tasks, suggestions, strict=True):
             if time.monotonic() > deadline and done:
                 break
@@ -69,10 +77,9 @@ class Refresher:
         """In place: someone may have the task open, and their annotation will name this prediction's id."""
         kept, *duplicates = task.prediction_ids
         stored = task.suggestions[-1]
-        outdated = (stored["version"], stored["spans"]) != (
-            version,
-            [list(span.key) for span in suggestion.record.spans],
-        )
+        spans = [list(span.key) for span in suggestion.record.spans]
+        has_moved = min(task.score or 0, UNQUEUED) != min(suggestion.score, UNQUEUED)
+        outdated = has_moved or (stored["version"], stored["spans"]) != (version, spans)
         try:
             for duplicate in duplicates:  # Label Studio adds one when it opens a task that has an older version's
                 self._client.call("DELETE", f"/predictions/{duplicate}/")

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from apps.cli.options import Columns, Output, WorkspaceFolder, say
+from geocore.bootstrap.provenance import is_suggested
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows
 
@@ -90,7 +91,7 @@ def import_files(
         added = import_records(opened, project, records, Path(file).name, annotations, say)
         empty = sum(not record.text.strip() for record in records)
         write_rows([{"file": file, "added": added, "already_there": len(records) - empty - added, "empty": empty}])
-        if not annotations and any(record.spans for record in records):
+        if not annotations and any(record.spans and not is_suggested(record) for record in records):
             say(f"{file} has spans, which were not imported. With --annotations they count as submitted labels.")
 
 

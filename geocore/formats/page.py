@@ -33,11 +33,7 @@ class Page(NamedTuple):
 
 def read_page(source: Source, encoding: str | None = None) -> Page:
     """`encoding` is the one that a server declared."""
-    try:
-        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-        root = lxml.html.document_fromstring(_decoded(source, encoding).encode(), parser)
-    except etree.ParserError:
-        return Page("", "", "", "", [])
+    root = parse(source, encoding)
 
     def first(*paths: str) -> str:
         return next(filter(None, (" ".join(root.xpath(f"string({path})").split()) for path in paths)), "")
@@ -50,6 +46,14 @@ def read_page(source: Source, encoding: str | None = None) -> Page:
     publisher = first(meta("ContentSource"), meta("SiteName"), "//*[@id='js_name']")
     links = [str(link) for link in root.xpath("//a/@href")]
     return Page(title, published, publisher, _visible_text(root), links)
+
+
+def parse(source: Source, encoding: str | None = None) -> lxml.html.HtmlElement:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    try:
+        return lxml.html.document_fromstring(_decoded(source, encoding).encode(), parser)
+    except etree.ParserError:  # nothing but spaces or comments
+        return lxml.html.document_fromstring("<html></html>")
 
 
 def _decoded(source: Source, encoding: str | None) -> str:

@@ -4,12 +4,14 @@ import hashlib
 import json
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import httpx
+from lxml.html import HtmlElement
 from protego import Protego
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
@@ -59,6 +61,9 @@ class _Busy(Exception):
         self.seconds = int(after) if after.isdecimal() else 0
 
 
+_FAILURES = InputError, httpx.HTTPError, httpx.InvalidURL, UnicodeError, _Busy
+
+
 class Crawler:
     """What is fetched is kept in `store`, if given, and never fetched again: that is how a crawl resumes."""
 
@@ -77,19 +82,15 @@ class Crawler:
         """Fetches the intake's URLs. False if a limit stopped it with pages still to go."""
         queue = deque((url, 0) for url in dict.fromkeys(intake.urls))
         seen, followed = set(intake.urls), 0
-        self._deadline = time.monotonic() + self._limits.seconds
-        headers = {"User-Agent": AGENT, "Accept-Encoding": "identity"}
-        with httpx.Client(
-            transport=self._transport, headers=headers, timeout=self._limits.page_seconds
-        ) as self._client:
+        with self._connected():
             while queue and time.monotonic() < self._deadline and (queue[0][1] == 0 or followed < self._limits.pages):
                 url, depth = queue.popleft()
                 followed += depth > 0 and not self._is_stored(url)
                 progress(url)
                 try:
                     links = self._read(url, intake, same_site=depth > 0)
-                except (InputError, httpx.HTTPError, httpx.InvalidURL, UnicodeError, _Busy) as error:
-                    intake.problems.append(f"{url}: {str(error).rstrip('.') or type(error).__name__}.")
+                except _FAILURES as error:
+                    intake.problems.append(_problem(url, error))
                     continue
                 fresh = [link for link in dict.fromkeys(links) if link not in seen and depth < self._limits.depth]
                 seen.update(fresh)
@@ -100,16 +101,47 @@ class Crawler:
             )
         return not queue
 
+    def walk(self, url: str, onward: Callable[[HtmlElement], Iterable[str]]) -> Iterator[HtmlElement]:
+        """The page at `url`, and those on its site that `onward` finds links to. A failure or a limit is an error."""
+        queue, seen = deque([url]), {url}
+        with self._connected():
+            for number in range(self._limits.pages):
+                if not queue:
+                    return
+                try:
+                    address, reply = self._fetch(url := queue.popleft(), same_site=number > 0)
+                except _FAILURES as error:
+                    raise InputError(_problem(url, error)) from error
+                yield (root := page.parse(Source(url, reply.body), reply.encoding))
+                fresh = [link for link in dict.fromkeys(_same_site_pages(address, onward(root))) if link not in seen]
+                seen.update(fresh)
+                queue.extend(fresh)
+        if queue:
+            raise InputError(f"{queue[0]}: not fetched, since the limit of {self._limits.pages} pages was reached.")
+
     def forget(self) -> None:
         """Removes from the store the pages that this crawler has used."""
         for path in self._used:
             path.unlink(missing_ok=True)
 
-    def _read(self, url: str, intake: Intake, same_site: bool) -> list[str]:
-        """Adds the page's report, and returns its links to the same site."""
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        self._deadline = time.monotonic() + self._limits.seconds
+        headers = {"User-Agent": AGENT, "Accept-Encoding": "identity"}
+        with httpx.Client(
+            transport=self._transport, headers=headers, timeout=self._limits.page_seconds
+        ) as self._client:
+            yield
+
+    def _fetch(self, url: str, same_site: bool) -> tuple[httpx.URL, _Reply]:
         address, reply = self._follow(httpx.URL(url), same_site=same_site)
         if reply.status != 200:
             raise InputError(f"the server answered {reply.status}")
+        return address, reply
+
+    def _read(self, url: str, intake: Intake, same_site: bool) -> list[str]:
+        """Adds the page's report, and returns its links to the same site."""
+        address, reply = self._fetch(url, same_site)
         if reply.kind in _FILE_TYPES:
             extension = _FILE_TYPES[reply.kind]
             intake.add_file(Source(url if url.endswith(extension) else f"{url}#{extension}", reply.body))
@@ -214,6 +246,10 @@ class Crawler:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(path) as draft:
                 draft.write_bytes(json.dumps(reply[:-1]).encode() + b"\n" + reply.body)
+
+
+def _problem(url: str, error: Exception) -> str:
+    return f"{url}: {str(error).rstrip('.') or type(error).__name__}."
 
 
 def _site(url: httpx.URL) -> str:

@@ -1,4 +1,4 @@
-"""Trains a candidate on a project's annotations, and promotes it if it beats the live model."""
+"""Trains a candidate on a project's annotations, promotes it if it beats the live model, and chooses the next tasks."""
 
 import hashlib
 import shutil
@@ -15,6 +15,7 @@ from geocore.tagging.settings import WITH_AGG, Settings
 from geocore.tagging.splitting import hold_back, is_held_back
 from geocore.tagging.training import Report, train
 from geocore.workspace import Workspace
+from geocore.workspace.open_tasks import choose_queue, open_tasks, weak_records
 from geocore.workspace.projects import training_set
 from geocore.workspace.tables import ModelVersion, Project
 from geocore.workspace.versions import list_versions, live_model, version_folder, version_model
@@ -22,6 +23,7 @@ from geocore.workspace.versions import list_versions, live_model, version_folder
 HOLD_BACK_ONE_IN, FEWEST_HELD_BACK = 5, 8
 # On assisted tasks the live model is marked against its own suggestions, so blind ones decide once there are so many.
 FEWEST_BLIND = 30
+FILLED_UP_TO = 1000  # records, with weak labels
 
 
 def split(records: Sequence[Record]) -> tuple[list[Record], list[Record]]:
@@ -48,6 +50,7 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
     """The candidate's folder is whole before the database hears of it, so a kill at any moment changes nothing."""
     with workspace.sessions() as session:
         project, labelled = session.get_one(Project, project_id), training_set(session, project_id)
+        waiting = open_tasks(session, project_id)
         number = 1 + max((version.number for version in list_versions(session, project)), default=0)
     if not is_due(project, records := [submission.record for submission in labelled]):
         return None
@@ -56,11 +59,16 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
         shutil.rmtree(abandoned)
     training = split(records)[0]
     held_back = [submission for submission in labelled if is_held_back(submission.record.text, HOLD_BACK_ONE_IN)]
-    candidate = train_candidate(workspace, project, training, folder, number, report)
+    # A shipped model knows more than weak labels do, so they only stand in where there is none.
+    weak = [] if project.base_model else split(weak_records(waiting, project.labels))[0]
+    weak = weak[: max(0, FILLED_UP_TO - len(training))]
+    candidate = train_candidate(workspace, project, training + weak, folder, number, report)
+    live = live_model(workspace, project)
     by_mode = {mode: [s for s in held_back if s.mode == mode] for mode in (Mode.BLIND, Mode.ASSISTED)}
     enough_blind = len({submission.record.text for submission in by_mode[Mode.BLIND]}) >= FEWEST_BLIND
     judges = by_mode[Mode.BLIND] if enough_blind else held_back
-    scores, rival = (_score(model, project, judges) for model in (candidate, live_model(workspace, project)))
+    scores, rival = (_score(model, project, judges) for model in (candidate, live))
+    queue = choose_queue(live if live and scores.f1 <= rival.f1 else candidate, waiting, records)
     version = ModelVersion(
         project_id=project_id,
         number=number,
@@ -80,7 +88,9 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
         # Someone may have pinned a version meanwhile.
         undisturbed = update(Project).filter_by(id=project_id, live_version=version.rival, pinned=False)
         winner = number if scores.f1 > rival.f1 else version.rival
-        outcome = undisturbed.values(live_version=winner, trained_on=digest(project, records), failure=None)
+        outcome = undisturbed.values(
+            live_version=winner, queue=queue, trained_on=digest(project, records), failure=None
+        )
         version.promoted = session.scalar(outcome.returning(Project.live_version)) == number
         session.add(version)
     if not version.promoted:

@@ -41,6 +41,8 @@ class Project(Mirrored):
     failure: Mapped[str | None]  # why the last training did not finish
     policy: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # the fields of a Policy that were chosen
     accepted_batches: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # each with the reasons let through
+    queue: Mapped[list[Any]] = mapped_column(server_default="[]")  # the ids of the tasks to serve next, in order
+    is_ordered: Mapped[bool] = mapped_column(server_default=false())  # Label Studio has been told to follow the queue
 
 
 class Keyed(Mirrored):
@@ -68,6 +70,7 @@ class Task(Keyed):
     stamp: Mapped[list[Any]]  # what changes when the task does, to tell when to fetch it again
     prediction_ids: Mapped[list[Any]]  # ours, the one to keep first
     suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "mode", "spans", "relations"}
+    score: Mapped[float | None]  # of the stored prediction
     staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
 
 

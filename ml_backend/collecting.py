@@ -1,0 +1,61 @@
+"""Takes corrected workbooks through the quality gate, into a project or into a campaign that has none."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from geocore.bootstrap.dictionary import LABELS
+from geocore.bootstrap.workbooks import Returned, inspect
+from geocore.formats import Source
+from geocore.formats.label_studio import to_result
+from geocore.quality.policy import Policy
+from geocore.records import Record
+from geocore.workspace import Workspace
+from geocore.workspace.campaigns import Campaign
+from geocore.workspace.projects import find_project, submissions
+from geocore.workspace.tables import Project
+from ml_backend.importing import import_records
+from ml_backend.label_config import read_config
+from ml_backend.running import Servers
+
+
+def collect_for_campaign(campaign: Campaign, sources: Iterable[Source], force: bool = False) -> list[Returned]:
+    """Those that pass go in, and with `force` all do."""
+    if campaign.project_id:
+        return collect_for_project(campaign.workspace, str(campaign.project_id), sources, force)
+    returned = inspect(sources, LABELS, Policy.of(LABELS, {}))
+    campaign.add_corrected(record for file in returned if force or file.passed for record in file.records)
+    return returned
+
+
+def collect_for_project(
+    workspace: Workspace, project: str, sources: Iterable[Source], force: bool = False
+) -> list[Returned]:
+    """Each file is a batch. One that is forced in stays out of training until a manager accepts it at the gate."""
+    servers = Servers.find(workspace)
+    servers.backend("/connect", {})
+    with workspace.sessions() as session:
+        found = find_project(session, project)
+    returned = inspect(sources, found.labels, Policy.of(found.labels, found.policy))
+    for file in returned:
+        if force or file.passed:
+            servers.synchronise(found.id)
+            if fresh := _add_to_known_tasks(servers, found, file.records):
+                import_records(workspace, project, fresh, Path(file.name).name, as_annotations=True, servers=servers)
+    servers.synchronise(found.id)
+    return returned
+
+
+def _add_to_known_tasks(servers: Servers, project: Project, records: Sequence[Record]) -> list[Record]:
+    """Returns the others. Other labels for a text that has some become a rival annotation: none is overwritten."""
+    config, known = read_config(project.label_config), defaultdict(list)
+    assert config, "only projects that label text are mirrored"
+    with servers.workspace.sessions() as session:
+        for submission in submissions(session, project.id):
+            known[submission.record.text].append(submission)
+    for record in records:
+        earlier, keys = known.get(record.text), {span.key for span in record.spans}
+        if earlier and not any(keys == {span.key for span in s.record.spans} for s in earlier):
+            annotation = {"result": to_result(record, config.control, config.target)}
+            servers.label_studio.call("POST", f"/tasks/{earlier[-1].task_id}/annotations/", annotation)
+    return [record for record in records if record.text not in known]

@@ -55,7 +55,9 @@ def read_articles(source: Source) -> Iterator[Article]:
                 yield Article(page.findtext("{*}title", ""), code, source.at(page.sourceline))
             page.clear()
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{source.at(error.lineno)}: this is not whole XML ({error.msg}). Export it again.") from error
+        raise InputError(
+            f"{source.at(error.lineno or 1)}: this is not whole XML ({error.msg}). Export it again."
+        ) from error
     if etree.QName(pages.root).localname != "mediawiki":
         raise InputError(f"{source.name}: this is not a MediaWiki export. Save the pages with Special:Export.")
 

@@ -26,10 +26,12 @@ def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
     for origin, row in _objects(source):
         try:
             plain = _as_record(row, origin)
+        except InputError:
+            raise
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(
                 f'{origin}: the record is incomplete ({error!r}). It needs "text"; an entity needs "entityId", "label" '
-                'and two "indices"; and a relation needs "relationType" and the ids of two of these entities.'
+                'and two whole "indices"; and a relation needs "relationType" and the ids of two of these entities.'
             ) from error
         yield to_record(plain, text_columns(columns, list(plain), origin), origin)
 

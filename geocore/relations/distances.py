@@ -27,6 +27,7 @@ _QUANTITY = re.compile(
     rf"(?P<value>{_NUMBER})(?:\s?[～~至到—－-]\s?(?P<upper>{_NUMBER}))?[余多]?\s?(?P<unit>{'|'.join(UNITS)})(?![a-z²/])",
     re.IGNORECASE,
 )
+_HEIGHT = re.compile(r"[（(][\d.．]+米[）)]")  # after a peak's name
 
 
 def measure(record: Record, relation: Relation) -> dict[str, Any] | None:
@@ -38,13 +39,13 @@ def measure(record: Record, relation: Relation) -> dict[str, Any] | None:
 
     def remoteness(found: re.Match[str]) -> tuple[int, int]:
         between = record.text[min(found.end(), later.end) : max(found.start(), later.start)]
-        return sum(map(between.count, "，；。、,;")), len(between)
+        return sum(map(between.count, "，；。、,;和与及")), len(between)
 
     quantities = [
         found
         for start, end in ((max(first.end, later.start - 4 * REACH), later.start), (later.end, later.end + REACH))
         for found in _QUANTITY.finditer(record.text, start, end)
-        if not found["size"]
+        if not found["size"] and not _HEIGHT.match(record.text, max(found.start() - 1, 0))
     ]
     nearest = min(quantities, key=remoteness, default=None)
     if nearest is None or nearest["vague"]:

@@ -56,7 +56,7 @@ class Sentence:
             Place(
                 _ending(record.text[span.start : span.end], span.label),
                 (["@" if starts[number] else "^", *self.gaps[starts[number]][-2 * WINDOW :]])[-2 * WINDOW :],
-                [*self.gaps[ends[number] + 1][: 2 * WINDOW], "@"][: 2 * WINDOW],
+                [*self.gaps[ends[number] + 1][: 2 * WINDOW], "@" if ends[number] + 1 < count else "$"][: 2 * WINDOW],
                 starts[number],
                 ends[number],
                 clauses[number],
@@ -110,10 +110,15 @@ def window(sentence: Sentence, a: int, b: int) -> Iterator[str]:
     yield from (f"joint {joint} {endings}", f"joint {joint} a {first.ending}", f"joint {joint} b {second.ending}")
     yield f"lengths {joint} {min(spans[a].end - spans[a].start, 5)} {min(spans[b].end - spans[b].start, 5)}"
     yield f"roles {first.ending} {first.after[0]} {second.before[-1]} {second.ending} {second.after[0]} {a == 0}"
-    yield f"chained {first.before[-1] == '@'} {joint} {second.after[0] == '@'} {endings}"
+    if not joint:  # in a chain, the names around a bare one give its rank
+        above = sentence.places[a - 1].ending if first.before[-1] == "@" else ""
+        below = sentence.places[second.list_end + 1].ending if second.after[0] == "@" else ""
+        yield from (f"chain {above}/{endings}", f"chain {endings}/{below}", f"chain {above}/{endings}/{below}")
     yield f"frame {first.before[-1]} {joint} {second.after[0]}"
     for role, place, span in ("a", first, spans[a]), ("b", second, spans[b]):
         yield f"{role} {place.ending} {setting}"
+        if not joint:
+            yield f"{role} name {sentence.record.text[span.start : span.end][:2]}"
         yield f"{role} {place.before[-1]} {span.label} {place.after[0]} {setting}"
         for side, units in ("<", place.before[::-1]), (">", place.after):
             for size in range(1, len(units) + 1):
@@ -167,7 +172,7 @@ def path(sentence: Sentence, a: int, b: int) -> Iterator[str]:
 
 
 def _word(token: "Token", parse: Parse) -> str:
-    """A place is never named, so that what is learnt holds for other places."""
+    """A place is left unnamed, so that the path holds for other places."""
     return "@" if token.i in parse.numbers else token.lemma_ or token.lower_
 
 

@@ -59,15 +59,8 @@ def _tell_apart(text: str, mentions: list[Mention], stated: list[tuple[int, int]
     around = {above for place in certain for above in place.within}
     chosen = []
     for forms, tie in zip(options, ties, strict=True):
-        merits = {
-            place: (
-                tie[place],
-                len(certain.intersection(place.within)) > 0 or place in around,
-                -form,
-                -len(place.within),
-            )
-            for place, form in forms.items()
-        }
+        near = {place for place in forms if place in around or not certain.isdisjoint(place.within)}
+        merits = {place: (tie[place], place in near, -form, -len(place.within)) for place, form in forms.items()}
         best = max(merits.values())
         chosen.append([place for place, merit in merits.items() if merit == best])
     return chosen

@@ -77,7 +77,7 @@ def _whole_words(text: str, mentions: list[Mention], edges: set[int]) -> list[Me
 def _ends_well(text: str, mention: Mention, edges: set[int], starts: set[int]) -> bool:
     if not CHINESE.match(text, mention.end - 1):
         return mention.end in edges
-    if text.startswith("市场", mention.end - 1):
+    if text.startswith(("市场", "省会"), mention.end - 1):  # the suffix belongs to the next word
         return False
     if mention.end in starts or any(reading.form is not Form.SHORT for reading in mention.readings):
         return True
@@ -102,6 +102,5 @@ def _segmenter() -> jieba.Tokenizer:
 
 @cache
 def _simplified() -> dict[int, str]:
-    return {ord(variant): plain for variant, plain in load_language().folds.items() if CHINESE.match(plain)} | {
-        0xA0: " "
-    }
+    folds = {variant: plain for variant, plain in load_language().folds.items() if CHINESE.match(plain)}
+    return str.maketrans(folds | {"\xa0": " "})

@@ -108,12 +108,16 @@ def _table(source: Source, hierarchy: Hierarchy) -> None:
         raise InputError(f"{source.name}: there is no column parent. The columns are: {', '.join(table.header)}.")
     levels = [column for column in table.header if any(_is_name(row[column]) for row in table.rows)]
     known = {LEVELS[fold(column)]: column for column in levels if fold(column) in LEVELS}
-    if len(known) > 2 or len(known) == len(levels):
+    if len(known) == len(levels):
         levels = [known[level] for level in LEVEL_COLUMNS if level in known]
+    names = [""] * len(levels)
     for row in table.rows:
+        cells = [tidy(row[column]) for column in levels]
+        first = next((number for number, cell in enumerate(cells) if cell), 0)
+        names[first:] = cells[first:]  # merged cells leave those to the left empty
         place = None
-        for column in levels:
-            if name := tidy(row[column]):
+        for column, name in zip(levels, names, strict=True):
+            if name:
                 place = hierarchy.child(place, LEVELS.get(fold(column), fold(column)), name)
 
 

@@ -22,8 +22,8 @@ def show_places(units: list[Unit]) -> None:
     st.vega_lite_chart(spec=_chart(units), theme=None)
     st.caption(
         t(
-            f"Divisions only, up to {MOST_UNITS}. A township is shown at its district.",
-            f"只显示行政区划，最多 {MOST_UNITS} 个。乡镇标在所属区县处。",
+            f"Divisions only, up to {MOST_UNITS}. A township is shown at its district. Point at a dot for its name.",
+            f"只显示行政区划，最多 {MOST_UNITS} 个。乡镇标在所属区县处，指向圆点可看名称。",
         )
     )
 
@@ -33,9 +33,10 @@ def _chart(units: list[Unit]) -> dict[str, Any]:
     for unit in units:
         names.setdefault(boundaries.drawn_as(unit), []).append(unit.name)
     shapes = [boundaries.shapes[unit.code] for unit in names]
-    west, south, east, north = shapely.total_bounds(shapes)
+    holders = {above for unit in names for above in unit.chain[:-1]}
+    west, south, east, north = shapely.total_bounds([boundaries.shapes[u.code] for u in names if u not in holders])
     width = max(east - west, north - south)
-    view = shapely.box(west, south, east, north).buffer(width / 12).envelope
+    view = shapely.box(west, south, east, north).buffer(width / 6).envelope
     provinces = [boundaries.shapes[unit.code] for unit in load_gazetteer().units(Level.PROVINCE)]
 
     def outlines(drawn: list[shapely.Geometry], **style: Any) -> dict[str, Any]:
@@ -43,25 +44,38 @@ def _chart(units: list[Unit]) -> dict[str, Any]:
         return {"data": {"values": list(map(_feature, near))}, "mark": {"type": "geoshape", "clip": True, **style}}
 
     points = [
-        dict(zip(("lon", "lat"), boundaries.inner_point(unit), strict=True)) | {"name": " ".join(shown[:3])}
-        for unit, shown in names.items()
+        dict(zip(("lon", "lat"), boundaries.inner_point(unit), strict=True)) | {"name": " ".join(shown)}
+        for unit, shown in reversed(names.items())
     ]
-    placed = {
-        "data": {"values": points},
-        "encoding": {"longitude": {"field": "lon"}, "latitude": {"field": "lat"}, "text": {"field": "name"}},
-    }
+    labelled = _apart(points, width)
     return {
         "height": 420,
+        "padding": dict.fromkeys(("left", "right", "top", "bottom"), 0),
+        "autosize": {"type": "fit", "contains": "padding"},
         "background": "#eef3f7",
         "projection": {"type": "mercator", "fit": _feature(view)},
         "layer": [
             outlines(provinces, fill="white", stroke="#b8c2cc"),
             outlines(boundaries.national_lines, filled=False, stroke="#8895a2"),
             outlines(shapes, fill="#0b5cad", fillOpacity=0.13, stroke="#0b5cad", strokeWidth=0.7),
-            placed | {"mark": {"type": "text", "fontSize": 12, "stroke": "white", "strokeWidth": 3, "opacity": 0.7}},
-            placed | {"mark": {"type": "text", "fontSize": 12, "color": "#1f2933"}},
+            _marks(points, "tooltip", type="circle", color="#0b5cad", size=40, opacity=1),
+            _marks(labelled, "text", type="text", dy=-11, limit=130, fontSize=12, color="#1f2933"),
         ],
     }
+
+
+def _marks(points: list[dict[str, Any]], channel: str, **style: Any) -> dict[str, Any]:
+    encoding = {"longitude": {"field": "lon"}, "latitude": {"field": "lat"}, channel: {"field": "name"}}
+    return {"data": {"values": points}, "encoding": encoding, "mark": {"clip": True, **style}}
+
+
+def _apart(points: list[dict[str, Any]], width: float) -> list[dict[str, Any]]:
+    """Those whose names would not be written over an earlier one's."""
+    kept: list[dict[str, Any]] = []
+    for point in points:
+        if all(abs(point["lon"] - k["lon"]) > width / 5 or abs(point["lat"] - k["lat"]) > width / 20 for k in kept):
+            kept.append(point)
+    return kept
 
 
 def _feature(shape: shapely.Geometry) -> dict[str, Any]:

@@ -27,7 +27,7 @@ SHIPPED = "geography"
 MOST_CHARACTERS, MOST_SENTENCES, MOST_EDGES = 100_000, 20, 80
 EXAMPLE = (  # written for this page
     "安吉县位于浙江省西北部，东邻德清县，南接临安区。西苕溪流经安吉县，注入太湖。\n"
-    "杭州市西南30公里有富阳区。安吉县鄣吴镇鄣吴村有吴昌硕故居。"
+    "杭州市西南30公里有富阳区。安吉县章吴村有吴昌硕故居。"
 )
 TYPES = dict(
     pair.split(":")

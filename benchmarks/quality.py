@@ -156,6 +156,7 @@ def _open(page: Page, url: str, path: str, first: bool = False) -> float:
         page.get_by_test_id("stSidebarNavLink").and_(page.locator(f'[href="{url}/{path}"]')).click()
     page.get_by_text(PAGES[path]).first.wait_for(state="attached", timeout=120_000)
     page.locator('[data-test-script-state="notRunning"]').wait_for()
+    page.wait_for_function("!document.querySelector('[data-testid=stSkeleton]')")
     return time.perf_counter() - began
 
 

@@ -129,7 +129,7 @@ def _print(report: "Report", language: str) -> None:
     """The head of each table that fits a terminal."""
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
     from geocore.quality.documents import readable, sections, summary
@@ -145,7 +145,11 @@ def _print(report: "Report", language: str) -> None:
         console.print(section.title + (f" ({len(shown)} / {len(rows):,})" if shown != rows else ""), style="bold")
         if section.note:
             console.print(section.note)
-        table = Table(*map(wording.heading, columns), box=box.SIMPLE_HEAD, show_edge=False)
+        table = Table(
+            *(Column(wording.heading(column), overflow="fold") for column in columns),
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+        )
         for row in shown:
             table.add_row(*(Text(readable(column, row[column])) for column in columns))
         console.print(table, "")

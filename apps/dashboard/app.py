@@ -9,6 +9,11 @@ from apps.dashboard.language import choose_language, literal, t
 from apps.dashboard.views import overview
 from geocore.errors import InputError
 
+LAPTOP_STYLE = """<style>
+.stMainBlockContainer { padding: 4rem 3rem; }
+.stMain h1, .stMain [data-testid="stMetricValue"] { font-size: 1.9rem; }
+.stMain h3 { font-size: 1.35rem; }
+</style>"""
 pages: dict[str, StreamlitPage] = {}
 
 
@@ -19,7 +24,7 @@ def page(url: str, view: str, title: str) -> StreamlitPage:
 
 
 st.set_page_config(page_title="GeoAnno", layout="wide")
-st.html("<style>.stMainBlockContainer { padding: 3rem 3rem 5rem; } h1 { font-size: 2rem !important; }</style>")
+st.html(LAPTOP_STYLE)
 choose_language()
 menu = {
     "": [st.Page(lambda: overview.show(pages), title=t("Overview", "总览"), url_path="overview", default=True)],

@@ -4,6 +4,7 @@ import streamlit as st
 
 from apps.dashboard.language import t
 from geocore.workspace import Workspace
+from geocore.workspace.audits import last_worked_on
 from geocore.workspace.projects import list_projects, project_keys
 from geocore.workspace.tables import Project
 from ml_backend.reviewing import project_url
@@ -25,10 +26,20 @@ def choose_project() -> Project:
     if not known:
         st.info(t("There are no projects. Create one in Label Studio.", "还没有项目。请先在 Label Studio 中新建。"))
         st.stop()
-    if st.session_state.get("project") not in known:
-        wanted = st.query_params.get("project") or st.session_state.get("last_project")
-        st.session_state["project"] = wanted if wanted in known else next(iter(known))
-    name = st.selectbox(t("Project", "项目"), list(known), key="project", width=260)
+    wanted = st.query_params.get("project") or st.session_state.get("last_project")
+    if wanted not in known:
+        with workspace().sessions() as session:
+            latest = last_worked_on(session)
+        wanted = max(known, key=lambda name: known[name].id == latest)
+    # Set on every run, because the list is a new widget on each page.
+    st.session_state["project"] = wanted
+    name = st.selectbox(
+        t("Project", "项目"),
+        list(known),
+        key="project",
+        on_change=lambda: st.query_params.update(project=st.session_state["project"]),
+        width=260,
+    )
     st.session_state["last_project"] = st.query_params["project"] = name
     return known[name]
 

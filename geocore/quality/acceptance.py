@@ -61,15 +61,10 @@ class Vigilance(NamedTuple):
 
 @once
 def shown_wrong_spans(task: LabelledTask) -> list[Submission]:
-    """Whose suggestion differs from the ground truth or, without one, from what two or more others all submitted."""
-    found = []
-    for submission in assisted(task.opinions):
-        others = [other for other in task.opinions if other is not submission]
-        witnesses = [task.truth] if task.truth else others if len(others) > 1 else []
-        answers = {frozenset(witness.keys) for witness in witnesses}
-        if len(answers) == 1 and frozenset(_suggested(submission)) not in answers:
-            found.append(submission)
-    return found
+    """Those whose suggestion differs from the task's ground truth, or from the majority of its annotators."""
+    if not task.settled or not (task.truth or len(task.opinions) > 1):
+        return []
+    return [s for s in assisted(task.opinions) if set(_suggested(s)) != set(task.settled.keys)]
 
 
 def _suggested(submission: Submission) -> list[Key]:

@@ -34,7 +34,9 @@ class Advice(NamedTuple):
         return self.need, -self.size
 
 
-def advise(audit: Audit, still_open: int, training_failed: bool) -> Iterator[Advice]:
+def advise(
+    audit: Audit, still_open: int, training_failed: bool = False, suspects_cleared: bool = False
+) -> Iterator[Advice]:
     if training_failed:
         yield Advice(Need.TRAINING_FAILED)
     for batch in audit.failed:
@@ -51,5 +53,5 @@ def advise(audit: Audit, still_open: int, training_failed: bool) -> Iterator[Adv
     shared = sum(len(task.opinions) > 1 for task in audit.tasks.values() if len(task.submissions) > 1)
     if len(audit.annotators) > 1 and shared < FEWEST_SHARED:
         yield Advice(Need.OVERLAP, shared)
-    if len(audit.current) >= WORTH_A_SEARCH:
+    if len(audit.current) >= WORTH_A_SEARCH and not suspects_cleared:
         yield Advice(Need.SUSPECTS, len(audit.current))

@@ -79,7 +79,9 @@ def summary(report: Report, say: Wording) -> str:
 def readable(column: Column, value: Any) -> str:
     if value is None:
         return ""
-    return f"{value:.1%}" if is_share(column) else _cut(str(value))
+    if is_share(column):
+        return f"{value:.1%}"
+    return _cut(str(round(value, 3) if isinstance(value, float) else value))
 
 
 def to_json(report: Report, say: Wording) -> bytes:

@@ -1,6 +1,5 @@
 """How much of a project is done, and when the rest will be."""
 
-import math
 from collections.abc import Iterable
 from datetime import date, timedelta
 from statistics import median
@@ -35,5 +34,5 @@ def progress(audit: Audit, tasks: int, still_open: int, today: date) -> dict[str
     return figures | {
         "tasks_a_day": round(pace, 1),
         "hours_left": round(still_open * seconds_a_task / 3600, 1),
-        "finish": str(today + timedelta(days=math.ceil(still_open / pace))) if still_open else None,
+        "finish": str(today + timedelta(days=still_open // pace)) if still_open else None,
     }

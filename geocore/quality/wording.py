@@ -8,7 +8,7 @@ from geocore.quality.tables import ALL, Column
 from geocore.records import Record
 
 HEADINGS = {
-    "a_day": ("A working day", "日均"),
+    "a_day": ("Per working day", "日均"),
     "acceptance": ("Accepted as is", "原样采纳率"),
     "accepted": ("Accepted", "采纳"),
     "added": ("Added", "补充"),
@@ -109,7 +109,7 @@ TITLES = {
     "confusion": ("Confusion matrix", "混淆矩阵"),
     "accuracy": ("Accuracy on ground truth", "对照标准答案的准确率"),
     "people": ("Throughput", "产量"),
-    "vigilance": ("Are suggestions read", "是否认真核对预标注"),
+    "vigilance": ("Who reads the suggestions", "是否认真核对预标注"),
     "acceptance": ("What becomes of suggestions", "预标注的采纳情况"),
     "versions": ("Model versions", "模型版本"),
     "curve": ("Learning curve", "学习曲线"),

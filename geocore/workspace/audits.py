@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from geocore.quality.audit import Audit
@@ -18,6 +19,11 @@ def current_audit(workspace: Workspace, project: Project) -> Audit:
     """All callers in a process share what has been read and worked out."""
     with workspace.sessions() as session:
         return _auditor(workspace.folder, project.id).audit(session, project)
+
+
+def last_worked_on(session: Session) -> int | None:
+    """The project whose annotations changed last."""
+    return session.scalar(select(Annotation.project_id).order_by(Annotation.revision.desc()).limit(1))
 
 
 @cache

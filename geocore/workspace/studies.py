@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from geocore.errors import InputError
 from geocore.formats.output import replacing
+from geocore.quality.advice import Advice, advise
 from geocore.quality.audit import Audit
 from geocore.quality.curve import learning_curve
 from geocore.quality.progress import progress
@@ -86,6 +87,10 @@ class Studies:
     def progress(self) -> dict[str, Any]:
         with self.workspace.sessions() as session:
             return progress(self.audit, *count_tasks(session, self.project.id), date.today())
+
+    def advice(self, still_open: int) -> Iterator[Advice]:
+        judge, suspects = self.suspects()
+        return advise(self.audit, still_open, bool(self.project.failure), bool(judge) and not suspects)
 
     def report(self, ranking: Ranking, url: str | None) -> Report:
         """`url` is the project's in Label Studio. An `id` is the one that `export` gives."""

@@ -3,8 +3,8 @@
 import re
 
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
-from python_calamine import CalamineWorkbook
 from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.pages import sign_in
@@ -87,8 +87,8 @@ def test_a_manager_sees_the_known_figures_adjudicates_and_sends_back(stack, new_
     with page.expect_download() as download:
         page.get_by_role("button", name="Excel").click()
     download.value.save_as(tmp_path / "report.xlsx")
-    accuracy = CalamineWorkbook.from_path(tmp_path / "report.xlsx").get_sheet_by_name("Accuracy on ground truth")
-    assert [row[:4] for row in accuracy.to_python()[1:]] == [
+    accuracy = load_workbook(tmp_path / "report.xlsx")["Accuracy on ground truth"]
+    assert [list(row[:4]) for row in accuracy.values][1:] == [
         ["an@example.org", 2, 100, 100],
         ["bo@example.org", 2, 0, pytest.approx(400 / 7, abs=0.01)],
         ["cai@example.org", 2, 50, 75],
@@ -110,7 +110,3 @@ def test_a_manager_sees_the_known_figures_adjudicates_and_sends_back(stack, new_
     page.goto(f"{stack.url}/projects/{project}/data?labeling=1")
     expect(page.get_by_text("Sent back: <b>No full stop</b>, please")).to_be_visible()
     expect(page.locator(".htx-highlight")).to_have_text(["武汉", "深圳。"])
-    page.screenshot(path="/tmp/q_back.png")
-    page.goto(f"{stack.url}/projects/{project}/data?task={tasks[0]}")
-    expect(page.locator(".htx-highlight").first).to_be_visible()
-    page.screenshot(path="/tmp/q_plain.png")

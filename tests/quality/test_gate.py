@@ -44,7 +44,7 @@ def test_each_batch_is_judged_by_itself_with_its_reasons(note, audit):
     ]
     assert (passed["verdict"], figures.training, failed.behind("reasons", None)) == ("passed", good, bad[3:])
     assert [row["coverage"]["PLT"] for row in tables.annotators(figures)] == [0.9, 0.3]
-    assert [advice.need for advice in advise(figures, 5, False)] == [Need.FAILED_BATCH, Need.OVERLAP]
+    assert [advice.need for advice in advise(figures, 5)] == [Need.FAILED_BATCH, Need.OVERLAP]
     assert audit(good + bad, key_labels={"PLT": 0.3}).failed == []
     assert audit(good + bad, key_labels={"PLT": 1}).failed == ["bad", "good"]
 

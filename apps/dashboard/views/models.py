@@ -72,7 +72,7 @@ def _next_step(project: Project, records: Sequence[Record]) -> str:
         return t("Training failed and will be tried again. ", "训练失败，稍后重试。") + literal(project.failure)
     if is_due(project, records):
         return t("A candidate is being trained on the latest annotations.", "正在用最新的标注训练候选模型。")
-    return t("Every annotation so far has been tried in training.", "目前所有标注都已参与过训练。")
+    return t("Every task that is fit for training has been tried.", "可用于训练的任务都已参与过训练。")
 
 
 def _roll_back(project: Project, kept: list[int]) -> None:

@@ -8,7 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from apps.dashboard.context import projects, workspace
 from apps.dashboard.language import literal, t
 from apps.dashboard.views.quality.frame import servers, study, warn_if_down, wording
-from geocore.quality.advice import Advice, Need, advise
+from geocore.quality.advice import Advice, Need
 from geocore.workspace.studies import Studies
 from geocore.workspace.versions import list_versions
 from ml_backend.reviewing import project_url
@@ -26,11 +26,7 @@ def show(pages: Pages) -> None:
     progress = {name: one.progress() for name, one in studies.items()}
     st.subheader(t("Worth doing next", "当前最值得做的事"), anchor=False)
     if any(one.audit.submitted for one in studies.values()):
-        advice = [
-            (found, name)
-            for name, one in studies.items()
-            for found in advise(one.audit, progress[name]["open"], bool(one.project.failure))
-        ]
+        advice = [(found, name) for name, one in studies.items() for found in one.advice(progress[name]["open"])]
         _advice(sorted(advice, key=lambda pair: pair[0].rank)[:3], studies, pages)
     else:
         _first_steps()

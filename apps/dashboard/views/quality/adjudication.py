@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from apps.dashboard.language import literal, t
+from apps.dashboard.language import t
 from apps.dashboard.views.quality import marks
 from apps.dashboard.views.quality.frame import Desk, metrics, open_desk
 from apps.dashboard.views.quality.grids import send_back
@@ -62,7 +62,7 @@ def _dispute(desk: Desk, task_id: int, task: LabelledTask) -> None:
     votes = [submission for submission in task.current if not submission.problem]
     meanwhile = t("trains on its majority", "暂按多数意见训练") if task.settled else t("not trained on", "暂不用于训练")
     task_heading(desk, task_id, meanwhile)
-    sides = [(literal(vote.annotator), vote.record, t("Choose this", "采用"), id(vote)) for vote in votes]
+    sides = [(vote.annotator, vote.record, t("Choose this", "采用"), id(vote)) for vote in votes]
     if len(votes) > 2:
         most = majority([vote.record for vote in votes])
         sides.append(
@@ -73,7 +73,7 @@ def _dispute(desk: Desk, task_id: int, task: LabelledTask) -> None:
         for column, side in zip(st.columns(min(len(sides), ACROSS)), sides[start:], strict=False):
             name, record, label, key = side
             with column:
-                st.caption(name)
+                st.text(name)
                 marks.draw(record, common)
                 choice(desk, task_id, record, label, desk.key("choose", key))
     with st.popover(t("Neither: send it back", "都不对，退回"), type="tertiary"):

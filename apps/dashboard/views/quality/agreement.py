@@ -10,6 +10,7 @@ from apps.dashboard.views.quality.grids import figures
 from geocore.quality import tables
 from geocore.quality.agreement import FEWEST_SHARED, overlap_needed
 from geocore.quality.documents import too_few_shared
+from geocore.quality.submissions import Mode
 from ml_backend.client import LabelStudioError
 from ml_backend.reviewing import Reviewer
 
@@ -51,6 +52,10 @@ def _between_annotators(desk: Desk) -> None:
         )
     )
     figures(desk, "agreement", tables.agreement(desk.audit))
+    if (blind := desk.audit.agreement.in_mode(Mode.BLIND).tasks) < FEWEST_SHARED:
+        st.caption(
+            t(f"With only {blind} tasks, the blind row is still rough.", f"盲标一行只有 {blind} 个任务，仅供参考。")
+        )
     section("pairs")
     figures(desk, "pairs", tables.pairs(desk.audit))
     if rows := tables.confusion(desk.audit):

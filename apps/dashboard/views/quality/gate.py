@@ -34,7 +34,7 @@ def show() -> None:
     if audit.batches:
         section(
             "gate",
-            t("Click any figure on these pages to list the tasks behind it.", "点击任一数字即可列出对应的任务。"),
+            t("Click any figure in these tables to list the tasks behind it.", "点击表中任一数字即可列出对应的任务。"),
         )
         figures(desk, "gate", tables.gate(audit))
     for row in tables.gate(audit):

@@ -25,8 +25,10 @@ def grid(
     shares = [str(position) for position, column in enumerate(columns) if is_share(column)]
     table[shares] = table[shares].astype(float) * 100
     config = {str(position): _configured(column) for position, column in enumerate(columns)}
-    height = ROW_PIXELS * (min(len(rows), TALLEST + 0.5) + 1) + 3
-    options = {"hide_index": True, "column_config": config, "placeholder": "", "height": int(height)} | options
+    if any(part for _, part in columns):  # a column a label makes a wide table
+        config["0"]["pinned"] = True
+    options.setdefault("height", int(ROW_PIXELS * (min(len(rows), TALLEST + 0.5) + 1)) + 3)
+    options.update(hide_index=True, column_config=config, placeholder="")
     return st.dataframe(_shaded(table) if shade else table, **options), list(columns)
 
 

@@ -26,7 +26,7 @@ def offer(desk: Desk, study: str, label: str, *options: str, disabled: bool = Fa
     if process and process.returncode:
         st.error(t("That did not finish. ", "没有完成。") + literal(_last_line(log)))
     if st.button(label, type="secondary" if desk.studies.saved(study) else "primary", disabled=disabled):
-        arguments = ["quality", str(desk.project.id), *options, "--output", str(desk.studies.path("report.html"))]
+        arguments = ["quality", str(desk.project.id), *options]
         with log.open("wb") as file:
             environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1"}
             _processes()[log] = spawn("apps.cli", arguments, environment, file)

@@ -47,9 +47,9 @@ def _suggestions(desk: Desk) -> None:
     section(
         "vigilance",
         t(
-            "A suggestion is known to be wrong if it differs from the ground truth, or from what two or more others "
-            "all submitted. Whoever accepts most of those, and at least three, is flagged.",
-            "与标准答案不同、或与其他两人以上的一致标注不同的预标注，即为已知有误。照收过半且不少于三份的人会被标出。",
+            "A suggestion is known to be wrong if it differs from the task's ground truth, or from the majority of "
+            "several annotators. Whoever accepts most of those, and at least three, is flagged.",
+            "与标准答案或多人标注的多数意见不同的预标注，即为已知有误。照收过半且不少于三份的人会被标出。",
         ),
     )
     figures(desk, "vigilance", tables.vigilance(desk.audit))

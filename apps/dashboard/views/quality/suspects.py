@@ -50,12 +50,12 @@ def _suspect(desk: Desk, suspect: Suspect) -> None:
     task_id, fixed = submission.task_id, corrected(submission.record, suspect.wrong, suspect.right)
     task_heading(desk, task_id, t(f"score {suspect.score:.1f}", f"可疑度 {suspect.score:.1f}"))
     sides = (
-        (literal(submission.annotator), submission.record, t("It is right", "原标注无误")),
+        (submission.annotator, submission.record, t("It is right", "原标注无误")),
         (t("Suggested fix", "建议改为"), fixed, t("Use the fix", "采用建议")),
     )
     for number, (column, (name, record, label)) in enumerate(zip(st.columns(2), sides, strict=True)):
         with column:
-            st.caption(name)
+            st.text(name)
             marks.draw(record, marks.shared([submission.record, fixed]))
             choice(desk, task_id, record, label, f"{key}-{number}")
     with st.popover(t("Neither: send it back", "都不对，退回"), type="tertiary"):

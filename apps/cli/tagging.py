@@ -15,7 +15,7 @@ from geocore.formats import read_records, write_records, write_rows
 from geocore.quality.scores import summarise
 from geocore.records import Record, move_aside
 from geocore.tagging.model import Model, load_model
-from geocore.tagging.settings import METHODS, RELATION_METHODS, Settings
+from geocore.tagging.settings import ADVERSARIAL, METHODS, RELATION_METHODS, Settings
 
 Labelled = Annotated[str, typer.Argument(help="Labelled records.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Default: by the size of the corpus.")]
@@ -28,6 +28,7 @@ Encoder = Annotated[
     typer.Option(help="A name on the model hub, or a folder. Default: BERT for bert-crf, else the small BiLSTM."),
 ]
 Method = Annotated[str, typer.Option(help=f"{', '.join(METHODS)}. For relations too: {', '.join(RELATION_METHODS)}.")]
+Adversarial = Annotated[bool, typer.Option(help="A BiLSTM trains twice as long, and gains about half a point.")]
 RECORDS_AT_ONCE = 8192
 
 
@@ -37,10 +38,13 @@ def tag(
     column: Columns = None,
     output: Output = None,
     agg: Annotated[bool, typer.Option(help="Merge fragments, for the labels that the model has gaps for.")] = True,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Leave out less sure spans. Default: the model's own setting.")
+    ] = None,
 ) -> None:
     """Find labelled spans in texts, and their relations where the model knows some."""
-
     tagger = load_model(model) if agg else replace(load_model(model), gaps={})
+    tagger = tagger if min_score is None else replace(tagger, min_score=min_score)
     records = read_records(input, column or ())
 
     def tagged() -> Iterator[Record]:
@@ -67,6 +71,7 @@ def train(
     gap: Gaps = None,
     encoder: Encoder = Settings.encoder,
     word_vectors: Annotated[Path | None, typer.Option(help="Your own, in word2vec text format.")] = None,
+    adversarial: Adversarial = False,
     rules: Annotated[Path | None, typer.Option(help="For rules: your own file of patterns.")] = None,
     features: Annotated[
         str, typer.Option(help="For maxent: any of F0, F1, F2 and F3, joined by +.")
@@ -78,6 +83,7 @@ def train(
 
     settings = Settings(method, epochs, seed, agg, _gaps(gap) if agg else None, word_vectors=word_vectors)
     settings = replace(settings, encoder=encoder, rules=rules, features=features, language=language)
+    settings = replace(settings, adversarial=ADVERSARIAL * adversarial)
     model = training.train(
         _labelled(records), _labelled(dev) if dev else [], settings, output, load_model(start) if start else None, say
     )
@@ -100,7 +106,9 @@ def distil(
     texts, teachers = [record.text for record in read_records(unlabelled, column or ())], list(map(load_model, teacher))
     splits = _labelled(records), texts, _labelled(dev) if dev else []
     method = "pipeline" if any(model.relates for model in teachers) else Settings.method
-    _describe(distillation.distil(*splits, teachers, Settings(method, epochs, seed), output, say))
+    _describe(
+        distillation.distil(*splits, teachers, Settings(method, epochs, seed, adversarial=ADVERSARIAL), output, say)
+    )
 
 
 def evaluate(

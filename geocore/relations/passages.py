@@ -56,7 +56,7 @@ def passages(record: Record, context: int = 0, labels: Collection[str] | None = 
             piece = Record(text[max(start - context, 0) : start], origin=record.origin)
             for member, gap in zip(members, gaps, strict=False):
                 at, name = len(piece.text) + len(gap), parts[2 * member + 1]
-                piece.spans.append(Span(at, at + len(name), *spans[numbers[member]][2:4]))
+                piece.spans.append(Span(at, at + len(name), *spans[numbers[member]][2:]))
                 piece.text += gap + name
             piece.text += gaps[-1] + text[end : end + context]
             place = {numbers[member]: local for local, member in enumerate(members)}

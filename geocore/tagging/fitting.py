@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from geocore.formats.output import replacing
 from geocore.records import Record
+from geocore.tagging.adversary import Adversary
 from geocore.tagging.examples import swap_spans
 from geocore.tagging.learner import Learner
 from geocore.tagging.settings import Settings
@@ -30,7 +32,7 @@ def fit(
     Each epoch is seeded by its number, so a run that resumes from `checkpoint` ends as an unbroken one would.
     """
     assert settings.epochs and settings.batch_characters
-    epochs, on_gpu = settings.epochs, torch.cuda.is_available()
+    epochs, size, on_gpu = settings.epochs, settings.batch_characters, torch.cuda.is_available()
     network.to("cuda" if on_gpu else "cpu")
     torch.set_flush_denormal(True)  # Adam's moments for rare characters decay into denormals, which CPUs crawl through
     threads = torch.get_num_threads()
@@ -44,24 +46,32 @@ def fit(
         network.load_state_dict(state.pop("network"))
         optimizer.load_state_dict(state.pop("optimizer"))
         report(f"Resuming after epoch {state['epoch']}.")
+    if adversary := next((part for part in network.modules() if isinstance(part, Adversary)), None):
+        adversary.strength = settings.adversarial
+
+    def learn(batch: Sequence[np.ndarray]) -> torch.Tensor:
+        loss = network.loss(*network.tensors(batch))
+        (loss / size).backward()
+        return loss.detach()
 
     for epoch in range(state["epoch"] + 1, epochs + 1):
         rng = random.Random(f"{settings.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
         records = swap_spans(train, settings.swap_share, rng) if settings.swap_share else train
-        batches = network.batches(records, settings.batch_characters, rng)
+        batches = network.batches(records, size, rng)
         network.train()
         total = torch.zeros((), device=network.device)
         for step, batch in enumerate(batches):
             done = (epoch - 1 + (step + 0.5) / len(batches)) / epochs
             for group, peak in zip(optimizer.param_groups, peaks, strict=True):
                 group["lr"] = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            loss = network.loss(*network.tensors(batch))
             optimizer.zero_grad()
-            (loss / settings.batch_characters).backward()
+            total += learn(batch)
+            if adversary and settings.adversarial:
+                with adversary.nudging():
+                    learn(batch)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimizer.step()
-            total += loss.detach()
 
         f1 = network.f1(dev)
         loss_line = f"Epoch {epoch}/{epochs}: loss {total.item() / len(train):.3f}"

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST, CARD = "model.json", "card.json"
-DESCRIBED = "method", "labels", "gaps", "settings", "relation_types"
+DESCRIBED = "method", "labels", "gaps", "settings", "relation_types", "min_score"
 
 Tagger = Callable[[Sequence[str]], list[list[Span]]]
 
@@ -36,6 +36,7 @@ class Model:
     gaps: dict[str, int]
     settings: dict[str, Any]
     relation_types: list[str] = field(default_factory=list)
+    min_score: float = 0.0  # a span that is less sure is not reported
 
     def predict(self, texts: Iterable[str]) -> list[Record]:
         """A record for each text, in order. Every span and relation has a `score`, its confidence from 0 to 1."""
@@ -60,6 +61,8 @@ class Model:
             found = self.fragments(texts)
             if self.gaps:
                 found = [aggregate(text, spans, self.gaps) for text, spans in zip(texts, found, strict=True)]
+            if self.min_score:
+                found = [[span for span in spans if (span.score or 0) >= self.min_score] for spans in found]
             return list(map(Record, texts, found))
 
     def fragments(self, texts: Sequence[str]) -> list[list[Span]]:

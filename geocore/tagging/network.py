@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from geocore.quality.scores import score_spans
 from geocore.records import Record
+from geocore.tagging.adversary import Adversary
 from geocore.tagging.crf_layer import ConstrainedCRF
 from geocore.tagging.decoding import Decoder
 from geocore.tagging.examples import Batch, make_batches
@@ -148,7 +149,7 @@ class RecurrentNetwork(Network):
 
     def __init__(self, labels: Sequence[str], settings: Settings, features: Features, depth: int = 1) -> None:
         super().__init__(labels, settings)
-        self.features = features
+        self.features, self.adversary = features, Adversary()
         widths = TABLE_WIDTHS | {"character": settings.character_size, "word": features.lexicon.word_vectors.shape[1]}
         self.tables = nn.ParameterDict(
             {name: nn.Parameter(0.1 * torch.randn(size, widths[name])) for name, size in features.table_sizes.items()}
@@ -171,7 +172,7 @@ class RecurrentNetwork(Network):
             ids = ids * (torch.rand(ids.shape, device=ids.device) >= self.slot_dropout)
         tables = {"word": self.word_vectors, **self.tables}
         vectors = [nn.functional.embedding(ids[..., slot], tables[name]) for slot, name in enumerate(SLOTS)]
-        return self.encoder.states(torch.cat(vectors, 2), lengths, markers)
+        return self.encoder.states(self.adversary(torch.cat(vectors, 2)), lengths, markers)
 
     def emissions(self, states: Tensor) -> Tensor:
         return self.encoder.head(states)

@@ -18,6 +18,7 @@ STAGES: dict[str, tuple[str, ...]] = {
 RELATION_METHODS = tuple(STAGES)
 WITH_AGG = "+agg"  # ends the name of a method that is run with the AGG layer
 BERT = "google-bert/bert-base-chinese"
+ADVERSARIAL = 0.15
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Settings:
     learning_rate: float | None = None
     batch_characters: int | None = None
     swap_share: float | None = None  # of the spans, replaced each epoch by another of their label
+    adversarial: float = 0.0  # how hard a recurrent network's input is nudged in a second pass over each batch
     word_vectors: Path | None = None  # word2vec text format, in place of the base vectors
     encoder: str | None = None  # a name on the model hub, or a folder. Without one, the BiLSTM; for bert-crf, BERT
     rules: Path | None = None  # for rules: a file of patterns, in place of the shipped ones

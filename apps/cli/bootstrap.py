@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -108,11 +107,8 @@ def workbooks(
     """Sort records and share them out among Excel workbooks, to be corrected a character a cell."""
     from geocore.bootstrap.workbooks import Order, make_workbooks, sort_records
 
-    with _new_folder(output) as draft:
-        files = make_workbooks(sort_records(_some_records(input, column), Order(sort), seed), count, label or ())
-        draft.mkdir()
-        for name, content in files.items():
-            (draft / name).write_bytes(content)
+    files = make_workbooks(sort_records(_some_records(input, column), Order(sort), seed), count, label or ())
+    _write_folder(output, files)
     write_rows({"file": str(output / name)} for name in files)
 
 
@@ -166,21 +162,18 @@ def corpus(
     name_column: NameColumn = None,
 ) -> None:
     """Split labelled records into train, dev and test, and expand the training part."""
-    from geocore.bootstrap.corpus import make_corpus
+    from geocore.bootstrap.corpus import corpus_files, make_corpus
     from geocore.bootstrap.dictionary import Dictionary
 
     if dev + test >= 1:
         raise InputError("--dev and --test leave nothing to train on. Give shares such as 0.1.")
-    with _new_folder(output) as draft:
-        records = [record for input in inputs for record in _some_records(input)]
-        if not any(record.spans for record in records):
-            raise InputError(f"{inputs[0]}: there are no labelled spans in it. Give records with spans.")
-        names = Dictionary.of(read_dictionaries(dictionary, name_column)).names if dictionary else []
-        parts = {name: part for name, part in make_corpus(records, dev, test, seed, expand, names).items() if part}
-        draft.mkdir()
-        for name, part in parts.items():
-            write_records(part, draft / f"{name}.{scheme}")
-    write_rows({"file": str(output / f"{name}.{scheme}"), "records": len(part)} for name, part in parts.items())
+    records = [record for input in inputs for record in _some_records(input)]
+    if not any(record.spans for record in records):
+        raise InputError(f"{inputs[0]}: there are no labelled spans in it. Give records with spans.")
+    names = Dictionary.of(read_dictionaries(dictionary or (), name_column)).names
+    parts = make_corpus(records, dev, test, seed, expand, names)
+    _write_folder(output, corpus_files(parts, scheme))
+    write_rows([{name: len(part) for name, part in parts.items()}])
 
 
 @commands.command()
@@ -220,11 +213,14 @@ def _some_records(input: str, columns: list[str] | None = None) -> list[Record]:
     raise InputError(f"{input}: there is no text in it. Check the file.")
 
 
-def _new_folder(folder: Path) -> AbstractContextManager[Path]:
+def _write_folder(folder: Path, files: dict[str, bytes]) -> None:
     """What is in a folder may be someone's corrections, so it is never replaced."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not empty, so it is not replaced. Choose another folder.")
-    return replacing(folder)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
 
 
 def _describe(dictionary: "Dictionary") -> None:

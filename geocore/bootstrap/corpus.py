@@ -1,11 +1,13 @@
 """Labelled records as a corpus: split with a seed, and the training part expanded."""
 
+import io
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from geocore.bootstrap.expansion import expand
 from geocore.bootstrap.provenance import is_suggested
+from geocore.formats import jsonl, tags
 from geocore.records import Record
 
 
@@ -32,6 +34,18 @@ def make_corpus(
         "dev": [record for key in keys[:first] for record in scorable[key]],
         "test": [record for key in keys[first:second] for record in scorable[key]],
     }
+
+
+def corpus_files(parts: Mapping[str, Sequence[Record]], scheme: str) -> dict[str, bytes]:
+    """By file name, but for an empty part. `scheme` is one of the tag schemes, or jsonl."""
+    files = {}
+    for name, records in parts.items():
+        if scheme == "jsonl":
+            jsonl.write_rows((record.to_dict() for record in records), file := io.BytesIO())
+        else:
+            tags.write(records, file := io.BytesIO(), scheme)
+        files[f"{name}.{scheme}"] = file.getvalue()
+    return {name: content for name, content in files.items() if content}
 
 
 def _key(record: Record) -> str:

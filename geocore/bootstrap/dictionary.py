@@ -1,17 +1,18 @@
 """A list of community names: cleaned, and matched against a text in one pass."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ahocorasick_rs import AhoCorasick
 
 from geocore.bootstrap.words import HAN, fold, load_divisions, load_words
 from geocore.errors import InputError
-from geocore.formats import Source, read_records, table
+from geocore.formats import Source, jsonl, table
 from geocore.formats.columns import find_column
 from geocore.records import Span
 from geocore.tagging.aggregation import aggregate
@@ -125,26 +126,27 @@ class Dictionary:
 
 
 def read_names(source: Source | str | Path, column: str | None = None) -> list[str]:
-    """From any file that holds texts. A table needs no header if it has one column."""
-    opened = source if isinstance(source, Source) else Source.open(source) if _is_table(source) else None
-    if opened and opened.extension in table.EXTENSIONS:
-        names = _column(table.read_table(opened, [column] if column else NAME_COLUMNS), column, opened.name)
+    """A name a line, or a column of a table. A table of one column needs no header."""
+    source = source if isinstance(source, Source) else Source.open(source)
+    if source.extension in table.EXTENSIONS:
+        read = table.read_table(source, [column] if column else NAME_COLUMNS)
+        cells = _cells(read.header, read.rows, column, source.name)
+    elif source.extension == ".jsonl":
+        cells = [cell for at, row in jsonl.read_rows(source) for cell in _cells(list(row), [row], column, at)]
+    elif source.extension in (".txt", ""):
+        cells = source.lines()
     else:
-        names = [record.text for record in read_records(source, [column] if column else ())]
-    if not any(map(str.strip, names)):
-        raise InputError(f"{getattr(opened, 'name', source)}: there are no names in it. Give one name a line.")
-    return [name for name in names if name.strip()]
+        raise InputError(f"{source.name}: a dictionary's name must end in .txt, .jsonl, {', '.join(table.EXTENSIONS)}.")
+    names = [name for cell in cells if (name := str(cell or "").strip())]
+    if not (names := names[1:] if names and names[0].casefold() in NAME_COLUMNS else names):
+        raise InputError(f"{source.name}: there are no names in it. Give one name a line.")
+    return names
 
 
-def _is_table(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in table.EXTENSIONS
-
-
-def _column(read: table.Table, column: str | None, origin: str) -> Sequence[str]:
-    known = [title for title in read.header if title.casefold() in NAME_COLUMNS]
-    if column or known:
-        chosen = find_column(column or known[0], read.header, origin)
-        return [str(row[chosen]) for row in read.rows]
-    if len(read.header) > 1:
-        raise InputError(f"{origin}: choose the names with --name-column. The columns are: {', '.join(read.header)}.")
-    return [*read.header, *(str(cell) for row in read.rows for cell in row.values())]
+def _cells(header: Sequence[str], rows: Sequence[Mapping[str, Any]], column: str | None, origin: str) -> list[Any]:
+    if chosen := column or next((title for title in header if title.casefold() in NAME_COLUMNS), None):
+        chosen = find_column(chosen, header, origin)
+        return [row[chosen] for row in rows]
+    if len(header) > 1:
+        raise InputError(f"{origin}: choose the names with --name-column. The columns are: {', '.join(header)}.")
+    return [*header, *(cell for row in rows for cell in row.values())]

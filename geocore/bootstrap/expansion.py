@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from geocore.bootstrap.words import load_words
@@ -52,7 +52,9 @@ def expand(records: Sequence[Record], copies: int, seed: int, names: Sequence[st
             for piece in pieces
         ]
         for change, chance in (_reordered, REORDER), (_shortened, LEAVE_OUT), (_reseparated, RESEPARATE):
-            pieces = change(pieces, rng) if rng.random() < chance else pieces
+            # Two spans of a label that come to touch would have been labelled as one.
+            if rng.random() < chance and _touching(changed := change(pieces, rng)) <= _touching(pieces):
+                pieces = changed
         record = mistype(_assemble(pieces), TYPO, rng)
         if record.text and record.text not in seen:
             seen.add(record.text)
@@ -96,14 +98,11 @@ def _assemble(pieces: Sequence[_Piece]) -> Record:
     text, spans = "", list[Span]()
     for piece, label, role in pieces:
         if label:
-            joins = spans and spans[-1][1:3] == (len(text), label) and (label, role) in _JOINED
+            # In `delivery` a road is one span with the divisions before it, whatever used to lie between.
+            joins = (label, role) == ("LOC", "road") and spans and spans[-1][1:3] == (len(text), label)
             spans.append(Span(spans.pop().start if joins else len(text), len(text) + len(piece), label))
         text += piece
     return Record(text, spans)
-
-
-# In `delivery`, neighbouring parts of one kind are one span.
-_JOINED = ("LOC", "road"), ("PLT", "community"), ("INF", "detail")
 
 
 def _reordered(pieces: list[_Piece], rng: random.Random) -> list[_Piece]:
@@ -123,7 +122,8 @@ def _reordered(pieces: list[_Piece], rng: random.Random) -> list[_Piece]:
 def _shortened(pieces: list[_Piece], rng: random.Random) -> list[_Piece]:
     """A dictionary keeps only the records with a community, yet a third of real ones have none."""
     missing = rng.choice([["community"], ["community"], ["detail"], ["community", "detail"], ["road"]])
-    return [piece for piece in pieces if piece.role not in missing]
+    rest = [piece for piece in pieces if piece.role not in missing]
+    return rest if any(piece.label for piece in rest) else pieces
 
 
 def _reseparated(pieces: list[_Piece], rng: random.Random) -> list[_Piece]:
@@ -136,6 +136,10 @@ def _reseparated(pieces: list[_Piece], rng: random.Random) -> list[_Piece]:
             changed = [*kept, _Piece(separator or " " * are_numbers, None)]
         changed.append(piece)
     return changed
+
+
+def _touching(pieces: Sequence[_Piece]) -> int:
+    return sum(left[1:3] == (right.start, right.label) for left, right in pairwise(_assemble(pieces).spans))
 
 
 def _is_wording(piece: _Piece) -> bool:

@@ -93,6 +93,8 @@ def _address_start(plain: str, piece: _Piece, touches: bool = False) -> int:
                 is_whole = stop == end and lead == start and piece.after != "who"
                 if is_whole or _DIVISION_ENDING.match(plain, stop, end) or plain[stop : stop + 2] in large:
                     return lead
+                if lead > start and _name(plain, piece._replace(end=lead)) and _LOCATION.match(plain, stop, end):
+                    return lead
     if touches:
         return end if piece.after in ("who", "phone") and _name(plain, piece) else start
     location = _LOCATION.match(plain, start, end)

@@ -31,7 +31,7 @@ def harvest(
                 score = 1 if by_people or span.score is None else span.score
                 if span.label != COMMUNITY or score < LEAST_SCORE:
                     continue
-                name = _without_phase(tidy(record.text[span.start : span.end]))
+                name = without_phase(tidy(record.text[span.start : span.end]))
                 if name in decided or flaw_of(name) or dictionary.find(name):
                     continue
                 proposal = proposals[name]
@@ -42,7 +42,7 @@ def harvest(
     return proposals
 
 
-def _without_phase(name: str) -> str:
+def without_phase(name: str) -> str:
     """万家星城 finds 万家星城二期 too. But 朝晖 alone is no estate, so 朝晖五区 stays whole."""
     shorter = _PHASES.sub("", name)
     return name if flaw_of(shorter) else shorter

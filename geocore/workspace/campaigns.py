@@ -1,8 +1,10 @@
 """A campaign takes one pile of records and one dictionary to a model. Its records are files, and its names are rows."""
 
+import io
 import random
+import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,6 +20,7 @@ from geocore.bootstrap.rounds import run_round
 from geocore.bootstrap.selection import choose
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records
+from geocore.formats.output import open_output
 from geocore.records import Record
 from geocore.tagging.model import Model, load_model
 from geocore.tagging.training import Report
@@ -120,6 +123,16 @@ class Campaign:
         yield chosen
         self._append("handed-out", (Record(record.text) for record in chosen))
 
+    def keep_workbooks(self, files: Mapping[str, bytes]) -> None:
+        """Their records are not handed out again, so a download that fails must not lose them."""
+        number = len(self.workbook_sets()) + 1
+        with open_output(self.folder / f"workbooks-{number:02}.zip") as file:
+            file.write(zipped({f"set-{number:02}-{name}": content for name, content in files.items()}))
+
+    def workbook_sets(self) -> list[Path]:
+        """The newest first."""
+        return sorted(self.folder.glob("workbooks-*.zip"), reverse=True)
+
     def dictionary(self) -> Dictionary:
         return Dictionary.of(row.name for row in self.names(LISTED, ACCEPTED))
 
@@ -189,6 +202,13 @@ class Campaign:
     def _append(self, name: str, records: Iterable[Record]) -> None:
         with FileLock(self.folder / "files.lock"):
             write_records([*self._read(name), *records], self.folder / f"{name}.jsonl")
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(whole := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return whole.getvalue()
 
 
 def list_campaigns(workspace: Workspace) -> dict[str, Campaign]:

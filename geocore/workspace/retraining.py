@@ -2,7 +2,9 @@
 
 import hashlib
 import shutil
+import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import update
@@ -23,7 +25,7 @@ from geocore.workspace.versions import list_versions, live_model, version_folder
 HOLD_BACK_ONE_IN, FEWEST_HELD_BACK = 5, 8
 # On assisted tasks the live model is marked against its own suggestions, so blind ones decide once there are so many.
 FEWEST_BLIND = 30
-FILLED_UP_TO = 1000  # records, with weak labels
+MOST_WEAK, WEAK_EPOCHS = 1000, 8
 
 
 def split(records: Sequence[Record]) -> tuple[list[Record], list[Record]]:
@@ -59,10 +61,8 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
         shutil.rmtree(abandoned)
     training = split(records)[0]
     held_back = [submission for submission in labelled if is_held_back(submission.record.text, HOLD_BACK_ONE_IN)]
-    # A shipped model knows more than weak labels do, so they only stand in where there is none.
-    weak = [] if project.base_model else split(weak_records(waiting, project.labels))[0]
-    weak = weak[: max(0, FILLED_UP_TO - len(training))]
-    candidate = train_candidate(workspace, project, training + weak, folder, number, report)
+    weak = split(weak_records(waiting, project.labels))[0][:MOST_WEAK]
+    candidate = train_candidate(workspace, project, training, folder, number, report, weak)
     live = live_model(workspace, project)
     by_mode = {mode: [s for s in held_back if s.mode == mode] for mode in (Mode.BLIND, Mode.ASSISTED)}
     enough_blind = len({submission.record.text for submission in by_mode[Mode.BLIND]}) >= FEWEST_BLIND
@@ -101,12 +101,25 @@ def retrain(workspace: Workspace, project_id: int, report: Report = lambda messa
 
 
 def train_candidate(
-    workspace: Workspace, project: Project, records: Sequence[Record], folder: Path, seed: int, report: Report
+    workspace: Workspace,
+    project: Project,
+    records: Sequence[Record],
+    folder: Path,
+    seed: int,
+    report: Report,
+    weak: Sequence[Record] = (),
 ) -> Model:
-    """Always from the shipped model, never from the live one, so that a label that was corrected leaves no trace."""
+    """Always from the shipped model, never from the live one, so that a label that was corrected leaves no trace.
+
+    A recurrent tagger with no shipped model starts from what the `weak` labels teach.
+    """
     shipped, method = version_model(workspace, project, 0), project.method.removesuffix(WITH_AGG)
     settings = Settings(method, seed=seed, aggregate=project.method.endswith(WITH_AGG))
-    return train(records, [], settings, folder, shipped if shipped and shipped.method == method else None, report)
+    start = shipped if shipped and shipped.method == method else None
+    with tempfile.TemporaryDirectory() as scratch:
+        if weak and not start and "lstm" in method:
+            start = train(weak, [], replace(settings, epochs=WEAK_EPOCHS), Path(scratch, "weak labels"), None, report)
+        return train(records, [], settings, folder, start, report)
 
 
 def _score(model: Model | None, project: Project, judges: Sequence[Submission]) -> Scores:

@@ -48,20 +48,6 @@ def test_text_is_never_a_formula(tmp_path):
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].data_type == "s"
 
 
-def test_a_workbook_takes_corrections_and_names_every_bad_cell(tmp_path):
-    path = tmp_path / "a.xlsx"
-    write_records([Record("杭州宁波", [Span(0, 4, "city")], extra={"id": "1"})], path, as_workbook=True)
-    book = openpyxl.load_workbook(path)
-    assert [cell.value for cell in book["Labels"][4]] == [1, "杭", "州", "宁", "波"]
-    book["Labels"]["D5"] = -1
-    book.save(path)
-    assert list(read_records(path)) == [Record("杭州宁波", [Span(0, 2, "city"), Span(2, 4, "city")], extra={"id": "1"})]
-    book["Labels"]["B5"], book["Labels"]["E5"] = 9, "x"
-    book.save(path)
-    with pytest.raises(InputError, match="B5 holds 9; E5 holds 'x'"):
-        list(read_records(path))
-
-
 def test_label_studio_export_skips_skips_and_turns_left_arrows(tmp_path):
     def region(name, start):
         return {

@@ -1,4 +1,4 @@
-"""The figures in docs/quality.md: `python -m benchmarks.quality suspects|gate|pages CORPORA`."""
+"""The figures in docs/quality.md: `python -m benchmarks.quality {suspects,gate,pages} CORPORA`."""
 
 import json
 import os

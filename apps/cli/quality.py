@@ -46,6 +46,7 @@ def quality(
     """Check labels: the gate, coverage, agreement, suspect labels, people and models."""
     from geocore.quality import documents
     from geocore.quality.policy import parse_choices
+    from geocore.quality.report import file_report
     from geocore.quality.wording import Wording
 
     writers = {".xlsx": documents.to_excel, ".html": documents.to_html, ".json": documents.to_json}
@@ -55,10 +56,11 @@ def quality(
         raise InputError(f"{output} is the input. Write the report to another file.")
     chosen = parse_choices(key or (), limit or ())
     search = bool(as_json or output or not gate) if suspects is None else suspects
-    if source == STANDARD_STREAM or Path(source).suffix.lower() in READERS:
+    suffix = Path(source).suffix.lower()
+    if source == STANDARD_STREAM or suffix in READERS or (suffix and Path(source).is_file()):
         if curve:
             raise InputError("--curve is for projects. For a file, use `geoanno compare --curve`.")
-        report = _of_file(source, column or [], chosen, search, cross_validate)
+        report = file_report(source, column or [], chosen, search, cross_validate, say)
     else:
         report = _of_project(source, workspace, chosen, search, cross_validate, curve)
     wording = Wording(language.value)
@@ -76,24 +78,6 @@ def quality(
             reasons = "; ".join(map(wording.reason, row["reasons"]))
             say(f"{wording.batch(row['batch'])}: {wording.term('failed')}. {reasons}")
         raise typer.Exit(1)
-
-
-def _of_file(path: str, columns: list[str], chosen: dict[str, Any], search: bool, cross_validate: bool) -> "Report":
-    from geocore.quality.audit import Audit
-    from geocore.quality.files import read_submissions
-    from geocore.quality.policy import Policy, check_keys
-    from geocore.quality.report import build_report
-    from geocore.quality.submissions import by_task
-    from geocore.quality.suspects import Ranking, model_for, rank
-
-    submissions = read_submissions(path, columns)
-    used = sorted({label for submission in submissions for label in submission.labels})
-    shipped = model_for(used)
-    labels = list(dict.fromkeys([*(shipped.labels if shipped else ()), *used]))
-    check_keys(chosen, labels)
-    audit = Audit(by_task(submissions), labels, Policy.of(labels, chosen))
-    ranking = rank(audit.current, None if cross_validate else shipped, say) if search else Ranking(None, [])
-    return build_report(Path(path).name, audit, ranking, lambda s: {"id": s.record.id, "where": s.record.origin})
 
 
 def _of_project(

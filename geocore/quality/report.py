@@ -1,13 +1,16 @@
 """Every quality figure in one dictionary, which the JSON, the workbook and the web page are all written from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from geocore.quality.agreement import FEWEST_SHARED
 from geocore.quality.audit import Audit
-from geocore.quality.submissions import Submission
-from geocore.quality.suspects import Ranking, Suspect
+from geocore.quality.files import read_submissions
+from geocore.quality.policy import Policy, check_keys
+from geocore.quality.submissions import Submission, by_task
+from geocore.quality.suspects import Ranking, Suspect, model_for, rank
 from geocore.quality.tables import TABLES
 from geocore.quality.wording import spelled
 from geocore.records import Record
@@ -44,3 +47,22 @@ def build_report(title: str, audit: Audit, ranking: Ranking, locate: Callable[[S
         "judge": ranking.judge,
         "suspects": list(map(suspect, ranking.suspects)),
     }
+
+
+def file_report(
+    path: str,
+    columns: Sequence[str],
+    chosen: Mapping[str, Any],
+    find_suspects: bool,
+    cross_validate: bool,
+    say: Callable[[str], None],
+) -> Report:
+    """A file in a shipped model's scheme has all of that model's labels, even one that it never uses."""
+    submissions = read_submissions(path, columns)
+    used = sorted({label for submission in submissions for label in submission.labels})
+    shipped = model_for(used)
+    labels = list(dict.fromkeys([*(shipped.labels if shipped else ()), *used]))
+    check_keys(chosen, labels)
+    audit = Audit(by_task(submissions), labels, Policy.of(labels, chosen))
+    ranking = rank(audit.current, None if cross_validate else shipped, say) if find_suspects else Ranking(None, [])
+    return build_report(Path(path).name, audit, ranking, lambda s: {"id": s.record.id, "where": s.record.origin})

@@ -106,6 +106,14 @@ def test_a_manager_sees_the_known_figures_adjudicates_and_sends_back(stack, new_
     page.get_by_role("button", name="Send back").click()
     expect(metric(page, "Tasks fit for training")).to_have_text("5")
 
+    page.get_by_role("link", name="Suspect labels").click()
+    page.get_by_role("button", name="Find suspect labels").click()
+    expect(page.get_by_text("Left to review: 3.")).to_be_visible()
+    page.get_by_role("button", name="Use the fix").first.click()
+    expect(page.get_by_text("Left to review: 2.")).to_be_visible()
+    page.get_by_role("link", name="People and progress").click()
+    expect(metric(page, "Open")).to_have_text("1")
+
     sign_in(page, members["cai@example.org"])
     page.goto(f"{stack.url}/projects/{project}/data?labeling=1")
     expect(page.get_by_text("Sent back: <b>No full stop</b>, please")).to_be_visible()

@@ -84,6 +84,7 @@ def learn_dates(stack: Stack, project: int, reports: list[Record]) -> None:
 
     shown = wait_for(refreshed, 180)
     print(f"{len(shown)} open tasks show the new model {time.perf_counter() - began:.1f} s after the last submission")
+    gold = {task: record for task, record in gold.items() if shown[task][0]["result"]}  # the others are blind
     for label in "DATE", "PLACE":
         hits = [
             span.key in spans_of(shown[task][0]) for task, r in gold.items() for span in r.spans if span.label == label

@@ -47,10 +47,6 @@ def annotated_sentences(annotator: Annotator, records: Iterable[Record]) -> list
     for record in map(annotator.annotate, records):
         for sentence, numbers in passages(record):
             if len(numbers) > 1:
-                sentence.spans = [
-                    span._replace(extra=record.spans[number].extra)
-                    for span, number in zip(sentence.spans, numbers, strict=True)
-                ]
                 sentence.relations = [relation for relation in sentence.relations if relation.label in TYPES]
                 found[sentence.text] = sentence
     return list(found.values())

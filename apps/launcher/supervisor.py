@@ -31,7 +31,9 @@ STREAMLIT = {
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": "false",  # they would send the error, and any text in it, to a search engine
     "runner.postScriptGC": "false",  # it would walk a whole investigation after every click
-    "theme.primaryColor": "#1971c2",
+    # One colour for both would make a theme of its own, which is always light.
+    "theme.light.primaryColor": "#1971c2",
+    "theme.dark.primaryColor": "#339af0",
 }
 
 
@@ -132,9 +134,7 @@ def _start(children: Children, workspace: Workspace, ports: Ports, python: Path)
     children.start("The backend", "ml_backend.server", [str(workspace.folder), str(ports.label_studio)], ours)
     options = [f"--{name}={value}" for name, value in (STREAMLIT | {"server.port": str(ports.dashboard)}).items()]
     options += ["--server.allowedHosts=127.0.0.1", "--server.allowedHosts=localhost"]  # against DNS rebinding
-    children.start(
-        "The dashboard", "streamlit", ["run", str(Path(__file__).parents[1] / "dashboard" / "app.py"), *options], ours
-    )
+    children.start("The dashboard", "apps.dashboard", options, ours)
 
 
 def _prepare(children: Children, servers: Servers) -> None:

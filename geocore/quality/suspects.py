@@ -3,17 +3,17 @@
 import random
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from geocore.quality.scores import score_spans
 from geocore.quality.submissions import Submission
 from geocore.records import Record, Span
-from geocore.tagging.decoding import Chain
+from geocore.tagging.decoding import Decoder
 from geocore.tagging.model import Model, load_model, shipped_models
 from geocore.tagging.neural import NeuralTagger
 from geocore.tagging.schemes import spans_to_tags, tag_names
@@ -53,7 +53,9 @@ def rank(
 ) -> Ranking:
     """Every sound annotation, the most suspect first. `shipped` judges them, or else helps to train judges."""
     sound = [s for s in submissions if s.record.text and not (s.problem or s.ruling)]
-    if shipped and (Settings(**shipped.settings).stages[0] != "bilstm-crf" or _has_seen(shipped, sound)):
+    # Only its tagger is wanted, with the whole of its best reading.
+    shipped = shipped and replace(shipped, method=Settings(shipped.method).stages[0], relation_types=[], min_score=0)
+    if shipped and (shipped.method != "bilstm-crf" or _has_seen(shipped, sound)):
         shipped = None
     if shipped and all(submission.labels.issubset(shipped.labels) for submission in sound):
         judge, suspects = shipped.folder.name, list(_judge(shipped, sound))
@@ -95,9 +97,9 @@ def _cross_validate(
 
 
 def _judge(model: Model, submissions: Sequence[Submission]) -> Iterator[Suspect]:
-    tagger, weights = model.tagger, load_file(model.folder / "weights.safetensors")
-    assert isinstance(tagger, NeuralTagger)
-    chain = Chain(*(weights[f"chain.{name}"] for name in Chain._fields))
+    tagger = model.tagger
+    assert isinstance(tagger, NeuralTagger) and isinstance(tagger.decode, Decoder)
+    chain = tagger.decode.chain
     index = {name: number for number, name in enumerate(tag_names(model.labels))}
 
     def steps(emissions: np.ndarray, spans: Collection[Span]) -> np.ndarray:

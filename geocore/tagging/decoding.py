@@ -37,7 +37,7 @@ class _Moves(NamedTuple):
 class Decoder:
     def __init__(self, chain: Chain) -> None:
         legal, odds = np.isfinite(chain.moves), np.exp(chain.moves.astype(np.float64))
-        self.tags = len(chain.first)
+        self.chain, self.tags = chain, len(chain.first)
         self._scores = chain.first, _Moves.of(chain.moves, legal), chain.last, np.ptp(chain.moves[legal])
         self._forward = np.exp(chain.first.astype(np.float64)), _Moves.of(odds, legal)
         self._backward = np.exp(chain.last.astype(np.float64)), _Moves.of(odds.T, legal.T)

@@ -45,7 +45,8 @@ def _vote(opinions: Sequence[Record]) -> list[Span]:
 
 def lessons(records: Sequence[Record], unlabelled: Sequence[str], dev: Sequence[Record], seed: int) -> list[str]:
     """The texts for the teachers to label. None is a dev text."""
-    swapped = swap_spans(list(records) * SWAPPED_COPIES, SWAP_SHARE, random.Random(seed))
+    copies = 0 if any(record.relations for record in records) else SWAPPED_COPIES  # those are swapped as they train
+    swapped = swap_spans(list(records) * copies, SWAP_SHARE, random.Random(seed))
     known = {record.text for record in (*records, *dev)}
     return [text for text in dict.fromkeys([*unlabelled, *(record.text for record in swapped)]) if text not in known]
 

@@ -154,7 +154,7 @@ def load_model(name_or_folder: str | Path) -> Model:
         newer = manifest["format"] > FORMAT
         damaged = [] if newer else [name for name, sha in manifest["files"].items() if _digest(folder / name) != sha]
         if not newer and not damaged:
-            return Model(folder, **{key: manifest[key] for key in DESCRIBED if key in manifest})
+            return Model(folder, *(manifest[key] for key in DESCRIBED))
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{getattr(error, 'filename', folder / MANIFEST)} is missing or damaged. {remedy}") from error
     if newer:

@@ -41,7 +41,8 @@ def train(
     """
     began = time.perf_counter()
     if start:
-        settings = replace(settings, method=start.method, **{key: start.settings.get(key) for key in KEPT_FROM_START})
+        kept: dict[str, Any] = {key: start.settings[key] for key in KEPT_FROM_START}
+        settings = replace(settings, method=start.method, **kept)
     check(records, dev, settings, folder, start)
     records = [record for record in records if record.text]
     labels = _extended(start.labels if start else [], (span.label for r in records for span in r.spans))

@@ -3,10 +3,12 @@
 import random
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from geocore.formats import read_records, write_rows
+from geocore.quality.scores import summarise
 from geocore.records import Record
 from geocore.tagging import rehearsal
 from geocore.tagging.comparison import compare
@@ -18,6 +20,8 @@ from geocore.tagging.training import train
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
+# F1 is best when whatever is likelier than half of the F1 itself is kept.
+LIKELY = 0.45
 ADDRESSES = {
     "name": "Chinese address elements (Li, Lu, Xie and Li, NAACL 2019), training split",
     "url": "https://github.com/leodotnet/neural-chinese-address-parsing",
@@ -79,10 +83,14 @@ def finish(
     dev: Sequence[Record],
     settings: Settings,
     methods: Sequence[str] = ("crf", "bilstm-crf"),
+    min_score: float = 0.0,
 ) -> None:
     """Adds the texts that retraining rehearses, the sources, and the comparison that the dashboard shows."""
     write_rows(({"text": record.text} for record in invented), model.folder / rehearsal.FILE)
+    model = replace(model, min_score=min_score)
     model.write_manifest()
+    card = card | model.card
+    card["dev"] |= summarise(dev, model.predict(record.text for record in dev), model.relates)
     rows = compare(records, dev, methods, settings, print, curve=True)
-    model.write_card(card | model.card | {"comparison": rows})
+    model.write_card(card | {"comparison": rows})
     print(f"{model.folder.name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")

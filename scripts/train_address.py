@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from geocore.records import Record, Span
-from geocore.tagging.settings import Settings
+from geocore.tagging.settings import ADVERSARIAL, Settings
 from scripts import shipping
 
 CARD = {"finds": "21 elements of Chinese addresses", "data": [shipping.ADDRESSES, shipping.UNLABELLED_ADDRESSES]}
@@ -28,9 +28,12 @@ def with_separators(records: list[Record]) -> list[Record]:
 def main(corpora: Path) -> None:
     records, dev = shipping.read_splits(corpora / "address_elements")
     unlabelled = shipping.unlabelled_addresses(corpora)[::2]  # half, to keep BERT to minutes on a CPU
-    pupil = Settings(epochs=6, hidden_size=80, dropout=0.15, batch_characters=1024, learning_rate=6e-3)
+    pupil = Settings(
+        epochs=5, hidden_size=80, dropout=0.15, batch_characters=1024, learning_rate=6e-3, adversarial=ADVERSARIAL
+    )
     model = shipping.distil_from(TEACHERS, "address", records, unlabelled, dev, pupil, with_separators(records))
-    shipping.finish(model, CARD, shipping.reshuffled_samples("address", model), records, dev, Settings())
+    invented = shipping.reshuffled_samples("address", model)
+    shipping.finish(model, CARD, invented, records, dev, Settings(), min_score=shipping.LIKELY)
 
 
 if __name__ == "__main__":

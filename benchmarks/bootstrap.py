@@ -120,10 +120,9 @@ def harvest(corpora: Path) -> None:
         spans = {text[span.start : span.end] for text in missed for span in whole.find(text)}
         present = {name for name in hidden if any(name in span for span in spans)}
         campaign.run_round()
-        proposals = campaign.names(PROPOSED)
+        proposals = {least: {row.name for row in campaign.proposals(*least)} for least in ((1, 0), (1, 0.9), (2, 0))}
     print(f"Hidden: {len(hidden)}, of which {len(present)} occur in the records that the other half misses")
-    for least in 1, 2, 3:
-        proposed = {row.name for row in proposals if row.evidence["count"] >= least}
+    for (mentions, confidence), proposed in proposals.items():
         figures = {
             "proposed": len(proposed),
             "back exactly": len(present & proposed),
@@ -131,7 +130,7 @@ def harvest(corpora: Path) -> None:
             "on the list": len(proposed & hidden),
             "labelled": len(proposed & estates),
         }
-        print(f"With {least} or more mentions:", json.dumps(figures))
+        print(f"At least {mentions} mentions and a confidence of {confidence}:", json.dumps(figures))
 
 
 @app.command()

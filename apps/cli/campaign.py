@@ -51,7 +51,7 @@ def start(
     records = [record for input in inputs or () for record in read_records(input, column or ())]
     names, scored = read_dictionaries(dictionary or (), name_column), list(read_records(dev)) if dev else []
     started = start_campaign(Workspace(workspace, create=True), campaign, records, names, project, scored)
-    write_rows([{"campaign": campaign, "names": len(started.dictionary().names), **started.survey().counts}])
+    write_rows([{"campaign": campaign, "names": len(started.dictionary().names), "records": started.survey().counts}])
     _advise(started)
 
 
@@ -98,11 +98,16 @@ def accept(
     names: Names = None,
     file: NamesFile = None,
     min_count: Annotated[int | None, typer.Option(min=1, help="All proposed names with so many mentions.")] = None,
+    min_score: Annotated[float | None, typer.Option(min=0, max=1, help="All proposed names that are so sure.")] = None,
     campaign: CampaignName = None,
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Add names to the dictionary."""
-    _decide(_find(workspace, campaign), names, file, min_count, accept=True)
+    if not (names or file or min_count or min_score):
+        raise InputError("Give names, --file, --min-count or --min-score.")
+    found = _find(workspace, campaign)
+    proposed = found.proposals(min_count or 1, min_score or 0) if min_count or min_score else []
+    _decide(found, [*(names or ()), *(row.name for row in proposed)], file, accept=True)
 
 
 @commands.command()
@@ -114,7 +119,10 @@ def reject(
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Keep names out of the dictionary. They are never proposed again."""
-    _decide(_find(workspace, campaign), names, file, 1 if rest else None, accept=False)
+    if not (names or file or rest):
+        raise InputError("Give names, --file or --rest.")
+    found = _find(workspace, campaign)
+    _decide(found, [*(names or ()), *(row.name for row in found.proposals() if rest)], file, accept=False)
 
 
 @commands.command()
@@ -140,14 +148,9 @@ def _find(workspace: Path | None, name: str | None) -> "Campaign":
     return find_campaign(Workspace(workspace), name)
 
 
-def _decide(
-    campaign: "Campaign", names: list[str] | None, file: str | None, min_count: int | None, accept: bool
-) -> None:
-    if not (names or file or min_count):
-        raise InputError(f"Give names, --file or {'--min-count' if accept else '--rest'}.")
-    chosen = [*(names or ()), *read_dictionaries([file] if file else [], None)]
-    chosen += [row.name for row in campaign.names("proposed") if min_count and row.evidence["count"] >= min_count]
-    write_rows([{"accepted" if accept else "rejected": campaign.decide(chosen, accept)}])
+def _decide(campaign: "Campaign", names: list[str], file: str | None, accept: bool) -> None:
+    names += read_dictionaries([file] if file else [], None)
+    write_rows([{"accepted" if accept else "rejected": campaign.decide(names, accept)}])
     _advise(campaign)
 
 

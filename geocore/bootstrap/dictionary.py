@@ -1,12 +1,11 @@
 """A list of community names: cleaned, and matched against a text in one pass."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ahocorasick_rs import AhoCorasick
 
@@ -23,7 +22,7 @@ GAPS = {"LOC": 0, COMMUNITY: 2, "INF": 0}
 LONGEST_NAME = 24
 NAME_COLUMNS = ("name", "community", "estate", "text", "名称", "小区", "小区名", "小区名称", "楼盘", "楼盘名称", "社区")
 
-NUMBER = "[0-9a-z*一二三四五六七八九十]+"
+NUMBER = "[0-9a-z*一二三四五六七八九十]{1,6}"
 _KINDS = "小区|社区|公寓|大厦|大楼|中心|广场|别墅区?|新村|山庄|[花家][园苑]|家属[院楼区]|宿舍|新区|华庭|写字楼"
 PHASE = f"(?:{NUMBER}|[东南西北中](?:{NUMBER})?)(?:区|期|号?[苑园院]|组团)"
 # 和家园 goes on as 和家园御园 or 和家园二期, and is still one community.
@@ -130,11 +129,12 @@ def read_names(source: Source | str | Path, column: str | None = None) -> list[s
     source = source if isinstance(source, Source) else Source.open(source)
     if source.extension in table.EXTENSIONS:
         read = table.read_table(source, [column] if column else NAME_COLUMNS)
-        cells = _cells(read.header, read.rows, column, source.name)
+        chosen = _name_column(read.header or [""], column, source.name)
+        cells = [chosen] * (len(read.header) == 1 and not column) + [row[chosen] for row in read.rows]
     elif source.extension == ".jsonl":
-        cells = [cell for at, row in jsonl.read_rows(source) for cell in _cells(list(row), [row], column, at)]
+        cells = [row[_name_column(list(row), column, origin)] for origin, row in jsonl.read_rows(source)]
     elif source.extension in (".txt", ""):
-        cells = source.lines()
+        cells = [line.strip().partition("\t")[0] for line in source.lines()]  # as pasted from a spreadsheet
     else:
         raise InputError(f"{source.name}: a dictionary's name must end in .txt, .jsonl, {', '.join(table.EXTENSIONS)}.")
     names = [name for cell in cells if (name := str(cell or "").strip())]
@@ -143,10 +143,8 @@ def read_names(source: Source | str | Path, column: str | None = None) -> list[s
     return names
 
 
-def _cells(header: Sequence[str], rows: Sequence[Mapping[str, Any]], column: str | None, origin: str) -> list[Any]:
-    if chosen := column or next((title for title in header if title.casefold() in NAME_COLUMNS), None):
-        chosen = find_column(chosen, header, origin)
-        return [row[chosen] for row in rows]
-    if len(header) > 1:
+def _name_column(header: Sequence[str], column: str | None, origin: str) -> str:
+    chosen = column or next((title for title in header if title.casefold() in NAME_COLUMNS), None)
+    if not chosen and len(header) != 1:
         raise InputError(f"{origin}: choose the names with --name-column. The columns are: {', '.join(header)}.")
-    return [*header, *(cell for row in rows for cell in row.values())]
+    return find_column(chosen or header[0], header, origin)

@@ -10,6 +10,7 @@ from itertools import islice
 
 from geocore.records import Record, Span
 from geocore.tagging.model import Model
+from geocore.tagging.settings import Settings
 
 # Opening a task costs as much as reading this many characters.
 OVERHEAD = 2
@@ -19,13 +20,14 @@ OWN_SHARE = 0.3
 # Together they keep a hundred near-copies from coming in a row.
 LEFT_AFTER_CHOICE, MOST_DOUBT = 0.3, 10
 SCORE_OF_NO_SPANS = 0.98
-POOL_CHARACTERS = 500_000
+# How much of the pool is tagged for one choice, so that a retraining is not held up.
+POOL_CHARACTERS, TRANSFORMER_POOL_CHARACTERS = 250_000, 25_000
 
 
 def choose(model: Model, texts: Sequence[str], labelled: Sequence[str], count: int) -> list[int]:
     """Indexes of the `count` most useful texts. A large pool is sampled, differently as the labels grow."""
-    share = min(1, POOL_CHARACTERS / max(1, sum(map(len, texts))))
-    size = max(round(share * len(texts)), min(2 * count, len(texts)))
+    most = TRANSFORMER_POOL_CHARACTERS if Settings(**model.settings).transformer else POOL_CHARACTERS
+    size = min(len(texts), max(count, len(texts) * most // max(1, sum(map(len, texts)))))
     pool = sorted(random.Random(len(labelled)).sample(range(len(texts)), size))
     return [pool[index] for index in islice(most_useful(model.predict(texts[i] for i in pool), labelled), count)]
 

@@ -49,6 +49,7 @@ def write(records: Iterable[Record], file: BinaryIO, labels: Sequence[str] = ())
             row = top + 3 * number - 2
             about.write_row(number, 0, _packed(record.to_dict()))
             sheet.write_row(row - 1, 1, range(1, len(record.text) + 1), faint)
+            sheet.set_row(row, 22)
             sheet.write_number(row, 0, number)
             for column, character in enumerate(record.text, 1):
                 sheet.write_string(row, column, _visible(character), large)
@@ -66,6 +67,7 @@ def _lay_out(book: Any, sheet: Any, labels: Sequence[str], area: tuple[int, int,
     sheet.set_column(1, LONGEST_TEXT, 3.6)
     sheet.freeze_panes(top, 1)
     sheet.hide_gridlines(2)
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     sheet.protect(options={"format_columns": True, "format_rows": True})  # against slips: there is no password
     sheet.write_string(0, 1, HELP)
     for number, label in enumerate(labels, 1):
@@ -105,7 +107,10 @@ def _unpacked(cells: Sequence[Any], name: str) -> Any:
 
 
 def _visible(character: str) -> str:
-    return character if character.isprintable() and character != " " else f"U+{ord(character):04X}"
+    """A sign for what a cell would hide or lose. The text itself is read back from the hidden sheet."""
+    if character.isspace():
+        return "↵" if character in "\r\n" else "␣"
+    return character if character.isprintable() else "□"
 
 
 def _numbers(record: Record, labels: Sequence[str]) -> list[int | None]:

@@ -143,9 +143,15 @@ class Campaign:
             rows = session.scalars(query).all()
         return sorted(rows, key=lambda row: (-row.evidence.get("count", 0), -row.evidence.get("score", 0), row.name))
 
+    def proposals(self, count: int = 1, score: float = 0) -> list[NameRow]:
+        """Those with so many mentions, of which one is so sure. A person's is wholly sure."""
+        return [
+            row for row in self.names(PROPOSED) if row.evidence["count"] >= count and row.evidence["score"] >= score
+        ]
+
     def decide(self, names: Iterable[str], accept: bool) -> int:
-        """On any names, proposed or not. Returns how many."""
-        names = set(map(tidy, names))
+        """On any names, proposed or not. Returns how many, apart from any to accept that were on the list all along."""
+        names = set(map(tidy, names)) - {"", *(row.name for row in self.names(LISTED) if accept)}
         if accept and (flawed := [f"{name} ({flaw})" for name in sorted(names) if (flaw := flaw_of(name))]):
             raise InputError(f"These would never fire: {', '.join(flawed)}. Leave them out.")
         self._set_state(names, ACCEPTED if accept else REJECTED)

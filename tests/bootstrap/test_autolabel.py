@@ -106,7 +106,7 @@ def test_invented_deliveries_get_their_own_labels():
     ("name", "content"),
     [
         ("a.txt", "\ufeff1. 锦澜花园 \r\n\r\n翠柳湾（西湖）\r\n锦澜花园"),
-        ("a.txt", "小区名称\n锦澜花园\n翠柳湾"),
+        ("a.txt", "小区名称\t均价\n锦澜花园\t1\n翠柳湾\t2"),
         ("a.csv", "锦澜花园\n翠柳湾\n"),
         ("a.csv", "杭州楼盘\n\n序号;小区名称;地址\n1;锦澜花园;文三路\n2;翠柳湾;\n"),
         ("a.jsonl", '{"name": "锦澜花园", "price": 1}\n{"name": "翠柳湾", "price": 2}\n'),

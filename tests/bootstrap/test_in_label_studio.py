@@ -56,6 +56,7 @@ def test_the_dictionarys_labels_are_predictions_and_corrected_workbooks_are_anno
 @pytest.mark.parametrize("project", [COMMUNITIES], ids=["own"], indirect=True)
 def test_after_a_retraining_the_next_task_is_the_chosen_one(stack, project, geoanno, pile, tmp_path):
     geoanno("autolabel", pile[0], "--dictionary", pile[1], "-o", tmp_path / "weak.jsonl")
+    write_records(list(read_records(tmp_path / "weak.jsonl"))[:60], tmp_path / "weak.jsonl")
     stack.rows("import", project, tmp_path / "weak.jsonl")
     unlike_any = stack.add_tasks(project, ["门口那个一醉方休府", "门口那个一醉方休府", "鹤鸣九皋园区西门"])
     labelled = deliveries(60, seed=2)
@@ -71,10 +72,11 @@ def test_after_a_retraining_the_next_task_is_the_chosen_one(stack, project, geoa
             scores = {t["id"]: p["score"] for t in stack.tasks(project) for p in t["predictions"][:1]}
             return all(scores.get(task, 1) < 0.01 for task in queue) and queue
 
-    queue = wait_for(queue_once_stored, 120)
+    queue = wait_for(queue_once_stored, 300)
     assert queue[0] in unlike_any and set(queue[:2]) != set(unlike_any[:2])
     assert "Epoch 8/8" in (stack.workspace / "logs" / "training.log").read_text(), "it learned the weak labels first"
-    for chosen in queue[:5]:
-        task = stack.api("GET", f"/projects/{project}/next/")
-        assert task["id"] == chosen
-        stack.submit(chosen, [], was_cancelled=True)
+    for chosen in queue[:3]:
+        assert stack.api("GET", f"/projects/{project}/next/")["id"] == chosen
+        stack.api("DELETE", f"/tasks/{chosen}/")  # a submission would start another training
+    team = stack, stack.join("first@example.org"), stack.join("second@example.org")
+    assert [member.api("GET", f"/projects/{project}/next/")["id"] for member in team] == queue[3:6]

@@ -18,7 +18,7 @@ def show() -> None:
             st.session_state["campaign"] = started
         options = [*campaigns, ""]
         chosen = st.selectbox(
-            t("Campaign", "任务"), options, format_func=_titles(options).__getitem__, key="campaign", width=320
+            t("Campaign", "标注计划"), options, format_func=_titles(options).__getitem__, key="campaign", width=320
         )
     if not campaigns or not chosen:
         st.write(
@@ -54,7 +54,7 @@ def show() -> None:
 
 
 def _titles(options: list[str]) -> dict[str, str]:
-    return {name: name or t("New campaign…", "新建任务…") for name in options}
+    return {name: name or t("New campaign…", "新建标注计划…") for name in options}
 
 
 def _advice(advice: Advice) -> str:

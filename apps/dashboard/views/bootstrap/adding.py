@@ -74,8 +74,8 @@ def _columns(source: Source | None, usual: tuple[str, ...], label: str, most: in
 
 def _name_and_project() -> tuple[str, str | None]:
     fitting = [name for name, project in projects().items() if set(project.labels) == set(LABELS)]
-    titles = {name: f"Label Studio · {name}" for name in fitting} | {"": t("In this campaign only", "仅保存在本任务中")}
+    titles = {name: f"Label Studio · {name}" for name in fitting} | {"": t("In this campaign only", "仅保存在本计划中")}
     with st.container(horizontal=True):
-        name = st.text_input(t("Name of the campaign", "任务名称"), placeholder=str(date.today()))
+        name = st.text_input(t("Name of the campaign", "计划名称"), placeholder=str(date.today()))
         project = st.selectbox(t("Keep corrections", "校对结果保存在"), list(titles), format_func=titles.__getitem__)
     return name.strip() or str(date.today()), project or None

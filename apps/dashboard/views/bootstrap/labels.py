@@ -1,6 +1,7 @@
 """What the dictionary makes of the records."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import streamlit as st
 
@@ -38,7 +39,7 @@ def show(campaign: Campaign) -> None:
             (t("Download the labelled records", "下载已标注的记录"), "labelled.jsonl", True),
             (t("Download the rest, with reasons", "下载其余记录及原因"), "set-aside.csv", False),
         ):
-            st.download_button(title, lambda is_kept=is_kept: _file(campaign, is_kept), name, on_click="ignore")
+            st.download_button(title, partial(_file, campaign, is_kept), name, on_click="ignore")
     if left_out := dictionary.left_out:
         with st.expander(
             t(f"Listed names that do not fire: {len(left_out):,}", f"不参与匹配的名称：{len(left_out):,}")

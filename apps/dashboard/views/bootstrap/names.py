@@ -12,9 +12,15 @@ def show(campaign: Campaign) -> None:
     states = {PROPOSED: t("Proposed", "待审核"), ACCEPTED: t("Accepted", "已接受"), REJECTED: t("Rejected", "已拒绝")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         state = st.radio(t("Names", "名称"), list(states), format_func=states.__getitem__, horizontal=True)
-        least = st.number_input(t("Mentions, at least", "最少出现次数"), 1, value=1, width=160)
+        count = st.number_input(
+            t("Mentions, at least", "最少出现次数"), 1, value=1, width=160, disabled=state != PROPOSED
+        )
+        score = st.number_input(
+            t("Confidence, at least", "最低置信度"), 0.0, 1.0, 0.9, 0.05, width=160, disabled=state != PROPOSED
+        )
         wanted = fold(st.text_input(t("Containing", "包含文字"), width=200).strip())
-    rows = [row for row in campaign.names(state) if row.evidence.get("count", 1) >= least and wanted in row.name]
+    rows = campaign.proposals(count, score) if state == PROPOSED else campaign.names(state)
+    rows = [row for row in rows if wanted in row.name]
     if not rows:
         st.write(
             t("There are no such names. A round proposes new ones.", "没有符合条件的名称。训练一轮后会提出新名称。")
@@ -32,7 +38,7 @@ def show(campaign: Campaign) -> None:
     ]
     # A selection is by position, so it must not outlive the list that it was made in.
     key = f"campaign_table_{turn()}_{hash(tuple(row.name for row in rows))}"
-    selected = st.dataframe(table, on_select="rerun", selection_mode="multi-row", key=key).selection.rows
+    selected = st.dataframe(table, on_select="rerun", selection_mode="multi-row", key=key, height=320).selection.rows
     names = [rows[position].name for position in selected] or [row.name for row in rows]
     which = f"{len(names):,}"
     which = (
@@ -43,5 +49,5 @@ def show(campaign: Campaign) -> None:
         reject = state != REJECTED and st.button(t(f"Reject {which}", f"拒绝{which}"))
     st.caption(t("Both are remembered, and can be changed here later.", "接受和拒绝都会被记住，之后仍可在此更改。"))
     if accept or reject:
-        count = campaign.decide(names, accept)
-        finish(f"{states[ACCEPTED if accept else REJECTED]}{t(': ', '：')}{count:,}")
+        decided = campaign.decide(names, accept)
+        finish(f"{states[ACCEPTED if accept else REJECTED]}{t(': ', '：')}{decided:,}")

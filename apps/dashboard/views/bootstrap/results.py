@@ -56,17 +56,12 @@ def show_table(rounds: Rounds) -> None:
 
 
 def _plot(rounds: Rounds) -> None:
-    kinds = {"proposed": t("Proposed", "提出"), "accepted": t("Accepted", "接受")}
-    values = [
-        {"round": row["round"], "kind": title, "names": row[key]} for row in rounds for key, title in kinds.items()
-    ]
-    order = list(kinds.values())
-    bars = alt.Chart(alt.Data(values=values), title=t("New names per round", "每轮新增名称"), height=240).mark_bar()
-    st.altair_chart(
-        bars.encode(
-            alt.X("round:O", title=t("Round", "轮次"), axis=alt.Axis(labelAngle=0)),
-            alt.Y("names:Q", title=None, axis=alt.Axis(tickMinStep=1)),
-            alt.XOffset("kind:N", sort=order),
-            alt.Color("kind:N", title=None, sort=order),
-        )
-    )
+    """Apart, since many times more are proposed than anyone reads."""
+    titles = {
+        "accepted": t("Names accepted, per round", "每轮接受的名称"),
+        "proposed": t("New names proposed, per round", "每轮新提出的名称"),
+    }
+    for column, (key, title) in zip(st.columns(2, gap="large"), titles.items(), strict=True):
+        bars = alt.Chart(alt.Data(values=list(rounds)), title=title, height=220).mark_bar(size=32)
+        across = alt.X("round:O", title=t("Round", "轮次"), axis=alt.Axis(labelAngle=0))
+        column.altair_chart(bars.encode(across, alt.Y(f"{key}:Q", title=None, axis=alt.Axis(tickMinStep=1))))

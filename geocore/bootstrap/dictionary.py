@@ -25,13 +25,14 @@ NAME_COLUMNS = ("name", "community", "estate", "text", "名称", "小区", "小�
 NUMBER = "[0-9a-z*一二三四五六七八九十]{1,6}"
 _KINDS = "小区|社区|公寓|大厦|大楼|中心|广场|别墅区?|新村|山庄|[花家][园苑]|家属[院楼区]|宿舍|新区|华庭|写字楼"
 PHASE = f"(?:{NUMBER}|[东南西北中](?:{NUMBER})?)(?:区|期|号?[苑园院]|组团)"
+_BETWEEN_TWO = re.compile("[和与及或到至往旁近边内面的0-9]|隔壁|斜对")
 # 和家园 goes on as 和家园御园 or 和家园二期, and is still one community.
 _SEQUEL = re.compile(
-    rf"(?:{PHASE}|(?:(?![路街道号旁边面近的内和与]){HAN}){{0,3}}?(?:{_KINDS}|[苑园庭轩阁坊府湾郡]|居(?![委民]))){{0,3}}"
+    rf"(?:{PHASE}|(?:(?![路街道号]|{_BETWEEN_TWO.pattern}){HAN}){{0,3}}?"
+    rf"(?:{_KINDS}|[苑园庭轩阁坊府湾郡]|居(?![委民]))){{0,3}}"
 )
 _BLOCK = re.compile(rf"{NUMBER}(?:[幢栋座]|号楼|单元|-)")
 _GOES_ON_AS_A_ROAD = re.compile("[东南西北中新环商]{0,2}(?:大?[道街](?!区)|路(?![口边])|[巷弄镇乡])")
-_BETWEEN_TWO = re.compile("[和与及或到至往旁近边内的0-9]|对面|后面|隔壁|斜对")
 _ROAD = re.compile(r"(?:[路街道巷弄]|胡同)(?:[东南西北中]段?)?(?:[\d-]+[号弄]?)?$")
 _TOWNSHIP = re.compile("(?:(?<![小古])镇|(?<![水之故家梦])乡|街道(?:办|办事处)?)$")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】")
@@ -107,8 +108,8 @@ class Dictionary:
             if _GOES_ON_AS_A_ROAD.match(plain, longer):
                 longer = end
             if all(part in self._common_words for part in parts):
-                if plain[start:end] in parts or any(plain.startswith(p, start) and _is_generic(p) for p in parts):
-                    continue
+                if _is_generic(parts[0]) or not _is_generic(parts[-1]):
+                    continue  # 绿地 and 新区 make a name, which 中心 and 广场 do not, nor 学校 and 门口
             elif plain[start:end] in load_divisions().stems and longer == end and not _BLOCK.match(plain, end):
                 continue  # 桃花源 is a township too, so only what follows can say that it is the estate
             yield Span(start, longer, COMMUNITY)

@@ -14,10 +14,10 @@ _PHONE = (
 _PARTY = "(?:[收寄发][件货]|联系|签收|客户|买家)人?"
 # What lies between the fields. The first lookahead only saves time: it lists what any of them can start with.
 _BETWEEN = re.compile(
-    r"(?=[\W\d_收寄发联签客买姓名电手座t号详家配邮送所地住订单请麻备谢信方])(?:"
+    r"(?=[\W\d_收寄发联签客买姓名电手座t号详家配邮送所地住订单请麻备谢信方我])(?:"
     rf"(?P<phone>(?:{_PHONE})(?:转\d{{1,5}})?(?![\d号室]))"
     rf"|(?P<heading>(?:{_PARTY}|详细|家庭|配送|邮寄|送货)?(?:电话(?:号码)?|手机号?码?|座机|tel|方式|号码|[地住]址|所在地区|信息)"
-    rf"[是为]?|(?:订?单号|邮编)\W*[0-9a-z]+|(?:请|麻烦)?[寄送发][到至往给]|电联|(?:备注|请|麻烦|谢谢)(?![到至往给]){HAN}*)"
+    rf"[是为]?|(?:订?单号|邮编)\W*[0-9a-z]+|(?:请|麻烦)?[寄送发][到至往给]|[我家]?住在|电联|(?:备注|请|麻烦|谢谢)(?![到至往给]){HAN}*)"
     rf"|(?P<who>(?:{_PARTY}(?:姓名)?|姓名|名字)[是为]?)"
     r"|[^\w*@#·-]|_|(?<![0-9a-z])#|#(?=\W|$)|(?<![0-9a-z幢栋楼元号区*])-)"
 )
@@ -98,11 +98,8 @@ def _address_start(plain: str, piece: _Piece, touches: bool = False) -> int:
     if touches:
         return end if piece.after in ("who", "phone") and _name(plain, piece) else start
     location = _LOCATION.match(plain, start, end)
-    return (
-        start
-        if piece.after != "who" and location and (location.end() == end or len(location[0]) > LONGEST_LEAD)
-        else end
-    )
+    is_address = location and (location.end() == end or len(location[0]) > LONGEST_LEAD)
+    return start if is_address and piece.after != "who" else end
 
 
 def _location_end(plain: str, start: int, end: int) -> int:

@@ -14,7 +14,7 @@ from geocore.formats import Source, read_records
 from geocore.sites.crawl import Crawler, Limits
 from tests.bootstrap.invented import LISTED, deliveries, labels
 
-DIRTY = ["文三路", "教工路95号", "转塘镇", "西湖区", "三墩", "中心", "小区", "超市", "苑", "12", "3号楼"]
+DIRTY = ["文三路", "教工路95号", "转塘镇", "西湖区", "三墩", "中心", "小区", "超市", "门口", "苑", "12", "3号楼"]
 DICTIONARY = Dictionary.of(
     [*LISTED, *DIRTY, "绿地", "新区", "锦园", "桃花源", "凯恩·西湖金座", "明珠公寓（临安）", "首座国际"]
 )
@@ -63,15 +63,16 @@ def test_a_record_is_labelled_around_its_community(text, expected):
         "幸福小区超市",
         "浦东新区3号楼",
         "锦园北路8号",
+        "超市门口",
     ],
 )
 def test_a_road_a_division_or_a_common_word_does_not_fire(text):
     assert label(text) == Outcome.NO_COMMUNITY
 
 
-@pytest.mark.parametrize("between", ["对面", "和", "，", "2幢"])
+@pytest.mark.parametrize("between", ["对面", "和", "到", "，", "2幢"])
 def test_two_communities_stay_two(between):
-    assert label(f"锦澜花园{between}青杉家园") == Outcome.SEVERAL
+    assert label(f"锦澜花园{between}锦园") == Outcome.SEVERAL
 
 
 @given(

@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import typer
@@ -17,7 +18,7 @@ from geocore.tagging.settings import Settings
 from geocore.tagging.splitting import hold_back
 from geocore.tagging.training import train
 from scripts import shipping, train_place_names
-from scripts.deliveries import Inventor, Piece, address_pieces, assemble, given_names
+from scripts.deliveries import Inventor, address_pieces, given_names, layouts
 
 app = typer.Typer()
 MISTYPED = 0.02
@@ -31,6 +32,14 @@ UNSEEN_LAYOUTS = [
     "①{address}②{name}③{phone}",
     "取件人 {name}\n回电 {phone}\n目的地 {address}\n重量 2kg",
     "{phone}……{name}……{address}",
+    "{address}这是新家，写{name}的名字，留{phone}",
+    "<tr><td>{name}</td><td>{phone}</td><td>{address}</td></tr>",
+    "顾客({name})来电({phone})要求改送({address})",
+    "A.{phone} B.{address} C.{name}",
+    "name={name}&tel={phone}&to={address}",
+    "烦请转交 {name}\n{address}\n有事拨 {phone}，多谢",
+    "{name}::{address}::{phone}::已付款",
+    "第3单 | {phone} | {address} | {name} | 生鲜",
 ]
 
 
@@ -46,17 +55,12 @@ def mistyped(records: Sequence[Record]) -> list[Record]:
     ]
 
 
-def in_unseen_layouts(addresses: Sequence[Record]) -> list[Record]:
-    inventor, records = Inventor(3, given_names()[1::2]), []
-    for number, address in enumerate(addresses):
-        parts: dict[str, list[Piece]] = {
-            "{name}": [(inventor.name(), "PER")],
-            "{phone}": [(inventor.phone(), "TEL")],
-            "{address}": address_pieces(address),
-        }
-        layout = re.split(r"(\{\w+\})", UNSEEN_LAYOUTS[number % len(UNSEEN_LAYOUTS)])
-        records.append(assemble([piece for part in layout for piece in parts.get(part, [(part, None)])]))
-    return records
+def in_layouts(addresses: Sequence[Record], unseen: Sequence[str]) -> list[Record]:
+    inventor = Inventor(3, given_names()[1::2])
+    return [
+        inventor.in_layout(layout, address_pieces(record))
+        for record, layout in zip(addresses, cycle(unseen), strict=False)
+    ]
 
 
 def train_and_score(title: str, records: Sequence[Record], dev: Sequence[Record], settings: Settings) -> None:
@@ -69,7 +73,11 @@ def train_and_score(title: str, records: Sequence[Record], dev: Sequence[Record]
 @app.command()
 def shipped(corpora: Path) -> None:
     addresses, reports = (shipping.read_splits(corpora / name)[1] for name in ("address_elements", "case_reports"))
-    sets = {"address": addresses, "outbreak": reports, "delivery": in_unseen_layouts(addresses)}
+    sets = {
+        "address": addresses,
+        "outbreak": reports,
+        "delivery": in_layouts(addresses, [*layouts()[1], *UNSEEN_LAYOUTS]),
+    }
     for name, dev in (sets | {"place-names": train_place_names.corpus(corpora)[1]}).items():
         model, longest = load_model(name), sorted(dev, key=lambda record: -len(record.text))[: len(dev) // 10]
         clean, typos, long = (score(model, records) for records in (dev, mistyped(dev), longest))

@@ -39,6 +39,14 @@ def ordinary_words() -> list[str]:
     return [word for word, count in plain for _ in range(min(count // 500, 300))]
 
 
+@cache
+def layouts() -> tuple[list[str], list[str]]:
+    """Invented ways to write a record: those for training, and one in seven that only the benchmark uses."""
+    text = Path(__file__).with_name("delivery_layouts.txt").read_text(encoding="utf-8")
+    lines = [line.replace("\\n", "\n") for line in text.splitlines()]
+    return [line for number, line in enumerate(lines) if number % 7], lines[::7]
+
+
 def given_names() -> list[str]:
     """To be joined to other surnames."""
     people = (word for word, _, part in _dictionary() if part.startswith("nr") and len(word) == 3)
@@ -204,5 +212,24 @@ class Inventor:
             pieces = [(text.translate(FULL_WIDTH), label) for text, label in pieces]
         return assemble(pieces)
 
+    def in_layout(self, layout: str, address: list[Piece]) -> Record:
+        parts: dict[str, list[Piece]] = {
+            "{name}": [(self.name(), "PER")],
+            "{phone}": [(self.phone(), "TEL")],
+            "{address}": address,
+        }
+        return assemble([piece for part in re.split(r"(\{\w+\})", layout) for piece in parts.get(part, [(part, None)])])
+
+    def written(self, address: list[Piece]) -> Record:
+        """In a written layout, half of the time with its stretches of fixed text drawn from several."""
+        layout = self.rng.choice(layouts()[0])
+        if self.maybe(0.5):
+            parts = re.split(r"(\{\w+\})", layout)
+            for place in range(0, len(parts), 2):
+                other = re.split(r"\{\w+\}", self.rng.choice(layouts()[0]))
+                parts[place] = self.rng.choice(other) if self.maybe(0.5) else parts[place]
+            layout = "".join(parts)
+        return self.in_layout(layout, self.address(address))
+
     def deliveries(self, addresses: Sequence[Record]) -> list[Record]:
-        return [self.delivery(address_pieces(address)) for address in addresses]
+        return [(self.written if self.maybe(0.5) else self.delivery)(address_pieces(record)) for record in addresses]

@@ -84,6 +84,7 @@ def finish(
     settings: Settings,
     methods: Sequence[str] = ("crf", "bilstm-crf"),
     min_score: float = 0.0,
+    curve: bool = True,
 ) -> None:
     """Adds the texts that retraining rehearses, the sources, and the comparison that the dashboard shows."""
     write_rows(({"text": record.text} for record in invented), model.folder / rehearsal.FILE)
@@ -91,6 +92,6 @@ def finish(
     model.write_manifest()
     card = card | model.card
     card["dev"] |= summarise(dev, model.predict(record.text for record in dev), model.relates)
-    rows = compare(records, dev, methods, settings, print, curve=True)
+    rows = compare(records, dev, methods, settings, print, curve=curve)
     model.write_card(card | {"comparison": rows})
     print(f"{model.folder.name}: dev F1 {model.card['dev']['f1']}, gaps {model.gaps}")

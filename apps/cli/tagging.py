@@ -72,7 +72,7 @@ def train(
     encoder: Encoder = Settings.encoder,
     word_vectors: Annotated[Path | None, typer.Option(help="Your own, in word2vec text format.")] = None,
     adversarial: Adversarial = False,
-    rules: Annotated[Path | None, typer.Option(help="For rules: your own file of patterns.")] = None,
+    rules: Annotated[Path | None, typer.Option(help="For rules and pipeline: your own file of patterns.")] = None,
     features: Annotated[
         str, typer.Option(help="For maxent: any of F0, F1, F2 and F3, joined by +.")
     ] = Settings.features,

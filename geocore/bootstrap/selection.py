@@ -6,6 +6,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from geocore.records import Record, Span
@@ -29,7 +30,8 @@ def choose(model: Model, texts: Sequence[str], labelled: Sequence[str], count: i
     most = TRANSFORMER_POOL_CHARACTERS if Settings(**model.settings).transformer else POOL_CHARACTERS
     size = min(len(texts), max(count, len(texts) * most // max(1, sum(map(len, texts)))))
     pool = sorted(random.Random(len(labelled)).sample(range(len(texts)), size))
-    return [pool[index] for index in islice(most_useful(model.predict(texts[i] for i in pool), labelled), count)]
+    predicted = replace(model, min_score=0).predict(texts[i] for i in pool)  # the least sure spans matter most
+    return [pool[index] for index in islice(most_useful(predicted, labelled), count)]
 
 
 def most_useful(predicted: Sequence[Record], labelled: Iterable[str]) -> Iterator[int]:

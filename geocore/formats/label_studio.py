@@ -3,8 +3,10 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
+from geocore.bootstrap.provenance import checked, is_suggested
 from geocore.errors import InputError
 from geocore.formats.columns import parse_json, text_columns, to_record
 from geocore.formats.source import Source
@@ -21,11 +23,13 @@ def to_result(record: Record, control: str = "label", target: str = "text") -> R
         value = {"start": start, "end": end, "text": record.text[start:end], "labels": [label]}
         region = {"id": f"s{number}", "type": "labels", "from_name": control, "to_name": target, "value": value}
         result.append(region if score is None else region | {"score": score})
-    types = defaultdict(list)
-    for head, tail, label, *_ in record.relations:
-        types[head, tail, "bi" if label in SYMMETRIC else "right"].append(label)
-    for (head, tail, direction), labels in types.items():
+    # Label Studio drops a second arrow from one span to another, so a symmetric type joins any that the pair has.
+    types = defaultdict[tuple[int, int], list[str]](list)
+    for head, tail, label, *_ in sorted(record.relations, key=lambda relation: relation.label in SYMMETRIC):
+        types[(tail, head) if label in SYMMETRIC and (tail, head) in types else (head, tail)].append(label)
+    for (head, tail), labels in types.items():
         ends = {"from_id": f"s{head}", "to_id": f"s{tail}"}
+        direction = "bi" if SYMMETRIC.issuperset(labels) else "right"
         result.append({"type": "relation", **ends, "direction": direction, "labels": labels})
     return result
 
@@ -95,12 +99,18 @@ def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
         if submitted:
             if (labels := settle(submitted)) is None:
                 raise InputError(f"{origin}: its annotations disagree, with no majority. Mark one as ground truth.")
-            record.spans, record.relations = labels.spans, labels.relations
+            record = replace(checked(record), spans=labels.spans, relations=labels.relations)
+        elif is_suggested(record) and isinstance(predictions := task.get("predictions"), list):
+            for prediction in (prediction for prediction in predictions[:1] if isinstance(prediction, dict)):
+                labels = from_result(record.text, prediction.get("result"), origin)
+                record.spans, record.relations = labels.spans, labels.relations
         yield record
 
 
 def to_task(record: Record) -> dict[str, Any]:
     task: dict[str, Any] = {"data": {"text": record.text, **record.extra}}
+    if is_suggested(record):
+        return task | {"predictions": [{"result": to_result(record)}]}
     return task | {"annotations": [{"result": to_result(record), "ground_truth": False}]} if record.spans else task
 
 

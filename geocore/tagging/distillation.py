@@ -1,7 +1,7 @@
 """A small model learns from a large one's labels on text that nobody has labelled."""
 
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from geocore.tagging.training import Report, check, train
 
 # The labelled texts with other names swapped in are more text of just the right kind, for the teachers to label.
 SWAPPED_COPIES, SWAP_SHARE = 3, 0.5
+LIKELY = 0.4
 
 
 def teach(teachers: Sequence[Model], texts: Sequence[str], labels: set[str]) -> list[Record]:
@@ -21,12 +22,13 @@ def teach(teachers: Sequence[Model], texts: Sequence[str], labels: set[str]) -> 
     opinions = zip(*(teacher.tag(texts) for teacher in teachers), strict=True)
     records = [Record(views[0].text, [span for span in _vote(views) if span.label in labels]) for views in opinions]
     relating = [teacher for teacher in teachers if teacher.relates]
-    votes = [Counter[tuple[int, int, str]]() for _ in records]
+    votes = [defaultdict[tuple[int, int, str], float](float) for _ in records]
     for teacher in relating:
         for tally, record in zip(votes, teacher.relate(records), strict=True):
-            tally.update(relation[:3] for relation in record.relations)
+            for relation in record.relations:
+                tally[relation[:3]] += (relation.score or 1) / len(relating)
     for tally, record in zip(votes, records, strict=True):
-        record.relations = [Relation(*key) for key, count in tally.items() if 2 * count >= len(relating)]
+        record.relations = [Relation(*key) for key, mean in tally.items() if mean > LIKELY]
     return records
 
 

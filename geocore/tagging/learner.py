@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
@@ -68,3 +69,15 @@ def export(module: nn.Module, inputs: Mapping[str, tuple[Tensor, Sequence[str]]]
             dynamic_axes={name: dict(enumerate(axes)) for name, (_, axes) in inputs.items()},
             dynamo=False,
         )
+    halve(folder / "encoder.onnx")
+
+
+def halve(path: Path) -> None:
+    """Stores a graph's weights at half precision. ONNX Runtime widens them again as it loads them."""
+    model = onnx.load(path)
+    for weight in model.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            name, half = weight.name, onnx.numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, path)

@@ -95,9 +95,18 @@ class Model:
             return import_module(f"geocore.relations.{stage}").load(folder)
         if self._chosen.transformer or stage == "casrel":
             return self._network(stage).relater()
+        from geocore.relations.neural import Batcher
         from geocore.tagging import recurrent
 
-        return recurrent.load_relater(folder, self.features, self.labels, self.relation_types)
+        batcher = Batcher(self.labels, self.relation_types, self.features, self.rules)
+        return recurrent.load_relater(folder, self.features, batcher)
+
+    @cached_property
+    def rules(self) -> passages.Relater | None:
+        from geocore.relations import rules
+
+        is_used = self.relates and "rules" in self._chosen.stages
+        return rules.load(stage_folder(self.folder, "rules")) if is_used else None
 
     @cached_property
     def features(self) -> "Features":

@@ -98,13 +98,13 @@ class Network(Tagging):
 class Encoder(nn.Module):
     """Vectors (batch, chars, size) to tag scores. This is the part that is exported to ONNX."""
 
-    def __init__(self, size: int, tags: int, settings: Settings, depth: int) -> None:
+    def __init__(self, size: int, tags: int, settings: Settings) -> None:
         super().__init__()
-        assert settings.hidden_size
+        assert settings.hidden_size and settings.layers
         hidden, self.directions = settings.hidden_size, 1 if settings.method == "lstm" else 2
         self.size, self.dropout = size, settings.dropout
         self.mix = nn.Linear(size, hidden)
-        widths = [hidden, *[self.directions * hidden] * (depth - 1)]
+        widths = [hidden, *[self.directions * hidden] * (settings.layers - 1)]
         self.lstms = nn.ModuleList(
             nn.LSTM(width, hidden, batch_first=True) for width in widths for _ in range(self.directions)
         )
@@ -147,7 +147,7 @@ class RecurrentNetwork(Network):
     word_vectors: Tensor
     slot_dropout: Tensor
 
-    def __init__(self, labels: Sequence[str], settings: Settings, features: Features, depth: int = 1) -> None:
+    def __init__(self, labels: Sequence[str], settings: Settings, features: Features) -> None:
         super().__init__(labels, settings)
         self.features, self.adversary = features, Adversary()
         widths = TABLE_WIDTHS | {"character": settings.character_size, "word": features.lexicon.word_vectors.shape[1]}
@@ -156,7 +156,7 @@ class RecurrentNetwork(Network):
         )
         self.register_buffer("word_vectors", torch.tensor(features.lexicon.word_vectors).float(), persistent=False)
         self.register_buffer("slot_dropout", torch.tensor([SLOT_DROPOUT.get(n, 0) for n in SLOTS]), persistent=False)
-        self.encoder = Encoder(sum(widths[name] for name in SLOTS), self.crf.num_tags, settings, depth)
+        self.encoder = Encoder(sum(widths[name] for name in SLOTS), self.crf.num_tags, settings)
         self.state_size, self.marker_size = self.encoder.head.in_features, self.encoder.mix.out_features
 
     def start_from_base_vectors(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 
-from geocore.relations.neural import NeuralRelater
+from geocore.relations.neural import Batcher, NeuralRelater
 from geocore.tagging.decoding import Chain, Decoder
 from geocore.tagging.features import SLOTS, Features
 from geocore.tagging.neural import NeuralTagger
@@ -20,9 +20,8 @@ def load_tagger(folder: Path, features: Features, labels: Sequence[str]) -> Neur
     return NeuralTagger(labels, features, score, Decoder(chain), threads=min(os.cpu_count() or 1, 8))
 
 
-def load_relater(folder: Path, features: Features, labels: Sequence[str], types: Sequence[str]) -> NeuralRelater:
-    score = _scorer(folder, features, load_file(folder / "weights.safetensors"), "body.")
-    return NeuralRelater(labels, types, features, score)
+def load_relater(folder: Path, features: Features, batcher: Batcher) -> NeuralRelater:
+    return NeuralRelater(batcher, _scorer(folder, features, load_file(folder / "weights.safetensors"), "body."))
 
 
 def _scorer(

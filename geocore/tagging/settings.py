@@ -7,13 +7,14 @@ from pathlib import Path
 from geocore.errors import InputError
 
 METHODS = ("crf", "lstm", "bilstm", "bilstm-crf", "bert-crf")
-# The methods that find relations too: what finds the spans for each, and what then relates them.
+# For each method that finds relations too: what finds the spans, and what then relates them.
+# Rules that come before a network give it hints.
 STAGES: dict[str, tuple[str, ...]] = {
     "rules": ("bilstm-crf", "rules"),
     "maxent": ("bilstm-crf", "maxent"),
     "pure": ("span-based", "markers"),
     "casrel": ("casrel",),
-    "pipeline": ("bilstm-crf", "markers"),
+    "pipeline": ("bilstm-crf", "rules", "markers"),
 }
 RELATION_METHODS = tuple(STAGES)
 WITH_AGG = "+agg"  # ends the name of a method that is run with the AGG layer
@@ -31,6 +32,7 @@ class Settings:
     aggregate: bool = True
     gaps: Mapping[str, int] | None = None  # set by hand, in place of the ones that help on dev
     hidden_size: int | None = None
+    layers: int | None = None
     character_size: int = 96
     dropout: float = 0.3
     learning_rate: float | None = None
@@ -39,7 +41,7 @@ class Settings:
     adversarial: float = 0.0  # how hard a recurrent network's input is nudged in a second pass over each batch
     word_vectors: Path | None = None  # word2vec text format, in place of the base vectors
     encoder: str | None = None  # a name on the model hub, or a folder. Without one, the BiLSTM; for bert-crf, BERT
-    rules: Path | None = None  # for rules: a file of patterns, in place of the shipped ones
+    rules: Path | None = None  # for rules and pipeline: a file of patterns, in place of the shipped ones
     features: str = "F0+F1"  # for maxent: which of paper 003's feature sets
     language: str = "zh"  # for maxent: that of the spaCy model behind F2 and F3
     context: int | None = None  # for pure and pipeline: characters of the sentences on either side

@@ -21,12 +21,13 @@ def sized(settings: Settings, stage: str, records: Sequence[Record], further: bo
     elif further:
         epochs = min(max(90_000 // size, 3), 15)
     else:
-        epochs = min(max((3_500_000 if relating else 1_300_000) // size, 6), 30)
+        epochs = min(max((2_500_000 if relating else 1_300_000) // size, 6), 30)
     chosen: dict[str, Any] = {
         "epochs": epochs,
         "batch_characters": min(max(int(1.6 * size**0.5), 64), 2048),
         "hidden_size": 96 if settings.method in RELATION_METHODS else 64 if size < 500_000 else 128,
-        "swap_share": RELATION_SWAPS * relating,
+        "layers": 2 if settings.method in RELATION_METHODS else 1,
+        "swap_share": RELATION_SWAPS * (settings.method in RELATION_METHODS),
     }
     if stage == "markers" and settings.context is None:
         # A model that never saw a sentence's neighbours would only be distracted by them.

@@ -13,6 +13,7 @@ from geocore.errors import InputError
 from geocore.formats.output import replacing
 from geocore.quality.scores import summarise
 from geocore.records import Record
+from geocore.relations import rules
 from geocore.relations.passages import passages
 from geocore.tagging import crfsuite
 from geocore.tagging.aggregation import choose_gaps
@@ -24,7 +25,7 @@ from geocore.tagging.sizing import sized
 Report = Callable[[str], None]
 # Trained further, a model moves at a fraction of the usual rate: enough for a new label, without losing the old ones.
 FURTHER_RATE = 0.25
-KEPT_FROM_START = "hidden_size", "character_size", "encoder", "context"
+KEPT_FROM_START = "hidden_size", "layers", "character_size", "encoder", "context"
 
 
 def train(
@@ -43,6 +44,8 @@ def train(
     if start:
         kept: dict[str, Any] = {key: start.settings[key] for key in KEPT_FROM_START}
         settings = replace(settings, method=start.method, **kept)
+        if start.rules and not settings.rules:
+            settings = replace(settings, rules=stage_folder(start.folder, "rules") / rules.PATTERNS)
     check(records, dev, settings, folder, start)
     records = [record for record in records if record.text]
     labels = _extended(start.labels if start else [], (span.label for r in records for span in r.spans))
@@ -57,10 +60,10 @@ def train(
     with replacing(folder) as draft:
         stages = settings.stages if types or settings.method == "rules" else settings.stages[:1]
         for stage in stages:
-            stage_folder(draft, stage).mkdir()
+            stage_folder(draft, stage).mkdir(exist_ok=True)
             chosen = sized(settings, stage, records, further=start is not None)
             _fit(stage, records, dev, labels, types, chosen, start, report, checkpoints / stage, draft)
-        model = Model(draft, settings.method, labels, {}, asdict(chosen), types)
+        model = Model(draft, settings.method, labels, {}, asdict(replace(chosen, rules=None)), types)
         guide, gaps = dev or records[:2000], dict(settings.gaps or {})
         if settings.aggregate and settings.gaps is None:
             gaps = choose_gaps(guide, model.fragments([record.text for record in guide]), start.gaps if start else {})
@@ -143,7 +146,8 @@ def _fit(
     torch.manual_seed(settings.seed)
     if stage == "markers":
         report("Now the relations, between the labelled spans.")
-    network = build(stage, labels, types, settings, [record.text for record in records], start)
+    hints = rules.load(stage_folder(folder, "rules")) if stage == "markers" and "rules" in settings.stages else None
+    network = build(stage, labels, types, settings, [record.text for record in records], start, hints)
     if start:
         network.learning_rate *= FURTHER_RATE
         records = [*records, *(rehearse(start, records) if stage != "markers" else [])]

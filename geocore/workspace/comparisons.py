@@ -27,7 +27,7 @@ class Comparison:
         """Split as retraining splits, by a hash of the text, so that a repeated text is never on both sides."""
         for record in records:
             record.check_no_overlap()
-        sides = split([Record(record.text, record.spans) for record in records])
+        sides = split([Record(record.text, record.spans, record.relations) for record in records])
         if shortfall(records) or not all(any(record.spans for record in side) for side in sides):
             raise InputError(f"{title}: too few labelled records to compare on. About 40 are needed.")
         folder = workspace.folder / "comparisons" / f"{now():%Y%m%d-%H%M%S-%f}"

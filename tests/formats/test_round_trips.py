@@ -70,3 +70,11 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(InputError, match="line break"):
         write_records([Record("fine"), Record("two\nlines")], path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_labels_that_nobody_checked_go_to_label_studio_as_predictions_and_come_back(tmp_path):
+    record = Record("绿地新区", [Span(0, 4, "PLT")], extra={"suggested_by": "dictionary"})
+    write_records([record], tmp_path / "tasks.json")
+    [task] = json.loads((tmp_path / "tasks.json").read_bytes())
+    assert "annotations" not in task and len(task["predictions"][0]["result"]) == 1
+    assert list(read_records(tmp_path / "tasks.json")) == [record]

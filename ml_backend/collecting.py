@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from sqlalchemy import select
+
 from geocore.bootstrap.dictionary import LABELS
 from geocore.bootstrap.workbooks import Returned, inspect
 from geocore.formats import Source
@@ -13,18 +15,17 @@ from geocore.records import Record
 from geocore.workspace import Workspace
 from geocore.workspace.campaigns import Campaign
 from geocore.workspace.projects import find_project, submissions
-from geocore.workspace.tables import Project
+from geocore.workspace.tables import Project, Task
 from ml_backend.importing import import_records
 from ml_backend.label_config import read_config
 from ml_backend.running import Servers
 
 
 def collect_for_campaign(campaign: Campaign, sources: Iterable[Source], force: bool = False) -> list[Returned]:
-    """Those that pass go in, and with `force` all do."""
     if campaign.project_id:
         return collect_for_project(campaign.workspace, str(campaign.project_id), sources, force)
-    returned = inspect(sources, LABELS, Policy.of(LABELS, {}))
-    campaign.add_corrected(record for file in returned if force or file.passed for record in file.records)
+    returned = inspect(sources, LABELS, Policy.of(LABELS, {}), force)
+    campaign.add_corrected(record for file in returned if file.is_collected for record in file.records)
     return returned
 
 
@@ -36,9 +37,9 @@ def collect_for_project(
     servers.backend("/connect", {})
     with workspace.sessions() as session:
         found = find_project(session, project)
-    returned = inspect(sources, found.labels, Policy.of(found.labels, found.policy))
+    returned = inspect(sources, found.labels, Policy.of(found.labels, found.policy), force)
     for file in returned:
-        if force or file.passed:
+        if file.is_collected:
             servers.synchronise(found.id)
             if fresh := _add_to_known_tasks(servers, found, file.records):
                 import_records(workspace, project, fresh, Path(file.name).name, as_annotations=True, servers=servers)
@@ -47,15 +48,21 @@ def collect_for_project(
 
 
 def _add_to_known_tasks(servers: Servers, project: Project, records: Sequence[Record]) -> list[Record]:
-    """Returns the others. Other labels for a text that has some become a rival annotation: none is overwritten."""
+    """Returns the others. No annotation is overwritten.
+
+    Where all of a task's came in as these do, the latest is starred as ground truth. Else they are rivals.
+    """
     config, known = read_config(project.label_config), defaultdict(list)
     assert config, "only projects that label text are mirrored"
     with servers.workspace.sessions() as session:
         for submission in submissions(session, project.id):
             known[submission.record.text].append(submission)
-    for record in records:
-        earlier, keys = known.get(record.text), {span.key for span in record.spans}
-        if earlier and not any(keys == {span.key for span in s.record.spans} for s in earlier):
-            annotation = {"result": to_result(record, config.control, config.target)}
-            servers.label_studio.call("POST", f"/tasks/{earlier[-1].task_id}/annotations/", annotation)
-    return [record for record in records if record.text not in known]
+        waiting = select(Task.text, Task.id).filter_by(project_id=project.id, deleted_at=None, is_open=True)
+        tasks = dict(session.execute(waiting).all()) | {text: earlier[-1].task_id for text, earlier in known.items()}
+    for record in (record for record in records if record.text in tasks):
+        earlier, keys = known[record.text], {span.key for span in record.spans}
+        corrects = bool(earlier) and all(s.annotator == servers.workspace.secrets.email for s in earlier)
+        if not any(keys == {span.key for span in s.record.spans} for s in (earlier[-1:] if corrects else earlier)):
+            annotation = {"result": to_result(record, config.control, config.target), "ground_truth": corrects}
+            servers.label_studio.call("POST", f"/tasks/{tasks[record.text]}/annotations/", annotation)
+    return [record for record in records if record.text not in tasks]

@@ -27,6 +27,7 @@ SHIPPED = {
     "delivery": "快递记录：姓名、电话、地址 · Names, phone numbers and addresses in delivery records",
     "address": "地址要素 · The 21 elements of an address",
     "place-names": "地名分类 · Names of organizations, living services, special places and villages",
+    "geography": "地名及其空间关系 · Places, and the spatial relations between them",
     "outbreak": "病例报告中的地点 · Places in case reports",
 }
 SAMPLES = "虚构样例 invented samples"

@@ -46,7 +46,8 @@ class Suggester:
             spans = [span for span in self.names.apply(record.text, record.spans) if span.label in config.labels]
             if weak := weak_spans(record.text, own, config.labels):
                 # They stand until the project has a model of its own, and then only fill in what that misses.
-                spans = [] if self.version == version_name(0) else spans
+                if self.version == version_name(0):
+                    spans = [span for span in self.names.apply(record.text, weak) if span.label in config.labels]
                 spans = sorted(spans + [span for span in weak if not any(map(span.overlaps, spans))])
             record.spans = spans
         if self.model and config.relation_types:

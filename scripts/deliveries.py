@@ -40,6 +40,12 @@ def ordinary_words() -> list[str]:
 
 
 @cache
+def rare_words() -> list[str]:
+    """Words that name no person or place either, though the model has hardly seen them."""
+    return [word for word, _, part in _dictionary() if part in ("n", "v", "vn", "a", "nz") and 1 < len(word) < 5]
+
+
+@cache
 def layouts() -> tuple[list[str], list[str]]:
     """Invented ways to write a record: those for training, and one in seven that only the benchmark uses."""
     text = Path(__file__).with_name("delivery_layouts.txt").read_text(encoding="utf-8")
@@ -229,6 +235,8 @@ class Inventor:
                 other = re.split(r"\{\w+\}", self.rng.choice(layouts()[0]))
                 parts[place] = self.rng.choice(other) if self.maybe(0.5) else parts[place]
             layout = "".join(parts)
+        # Else any word that the layouts lack would be taken for a name.
+        layout = re.sub("[一-龥]{2,3}", lambda m: self.rng.choice(rare_words()) if self.maybe(0.2) else m[0], layout)
         return self.in_layout(layout, self.address(address))
 
     def deliveries(self, addresses: Sequence[Record]) -> list[Record]:

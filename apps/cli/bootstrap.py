@@ -107,7 +107,7 @@ def workbooks(
     """Sort records and share them out among Excel workbooks, to be corrected a character a cell."""
     from geocore.bootstrap.workbooks import Order, make_workbooks, sort_records
 
-    files = make_workbooks(sort_records(_some_records(input, column), Order(sort), seed), count, label or ())
+    files = make_workbooks(sort_records(_some_records(input, column), Order(sort), count, seed), count, label or ())
     _write_folder(output, files)
     write_rows({"file": str(output / name)} for name in files)
 
@@ -117,7 +117,9 @@ def collect(
     files: Annotated[list[Path], typer.Argument(help="Corrected workbooks, or folders of them.")],
     project: Annotated[str | None, typer.Option(help="A Label Studio project, in place of a campaign.")] = None,
     campaign: CampaignName = None,
-    force: Annotated[bool, typer.Option("--force", help="Take in those that fail or look untouched too.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take in those that fail too, or one alone that is untouched.")
+    ] = False,
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Take corrected workbooks through the quality gate, into a project or a campaign. Exits 1 if one stays out."""
@@ -138,12 +140,12 @@ def collect(
     else:
         returned = collect_for_campaign(find_campaign(opened, campaign), sources, force)
     for file in returned:
-        row = {"file": file.name, "records": len(file.records), "collected": force or file.passed}
+        row = {"file": file.name, "records": len(file.records), "collected": file.is_collected}
         write_rows([row | {"reasons": file.reasons(wording)}])
         for origin, problem, words in file.problems[:SHOWN_PROBLEMS]:
             say(f"{origin}: {wording.term(problem)} ({words})")
-    if not force and not all(file.passed for file in returned):
-        say("Correct the workbooks that were not collected and run this again, or add --force.")
+    if not all(file.is_collected for file in returned):
+        say("Correct the workbooks that were not collected and run this again, or give one alone with --force.")
         raise typer.Exit(1)
 
 

@@ -1,5 +1,6 @@
 """`geoanno quality`: the dashboard's figures, for a project or a file."""
 
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -83,7 +84,7 @@ def quality(
 def _of_project(
     name: str, folder: Path | None, chosen: dict[str, Any], search: bool, cross_validate: bool, curve: bool
 ) -> "Report":
-    from geocore.quality.policy import check_keys
+    from geocore.quality.policy import Policy, check_keys
     from geocore.workspace import Workspace
     from geocore.workspace.audits import current_audit
     from geocore.workspace.projects import find_project
@@ -101,7 +102,8 @@ def _of_project(
         servers.synchronise(project.id)
     check_keys(chosen, project.labels)
     # For this run only: the project is no longer in a session.
-    project.policy = project.policy | {part: project.policy.get(part, {}) | chosen[part] for part in chosen}
+    standing = asdict(Policy.of(project.labels, project.policy))
+    project.policy = project.policy | {part: standing[part] | chosen[part] for part in chosen}
     studies = Studies(workspace, project, current_audit(workspace, project))
     if curve:
         studies.draw_curve(say)

@@ -105,7 +105,7 @@ def distil(
 
     texts, teachers = [record.text for record in read_records(unlabelled, column or ())], list(map(load_model, teacher))
     splits = _labelled(records), texts, _labelled(dev) if dev else []
-    method = "pipeline" if any(model.relates for model in teachers) else Settings.method
+    method = "pipeline" if any(record.relations for record in splits[0]) else Settings.method
     _describe(
         distillation.distil(*splits, teachers, Settings(method, epochs, seed, adversarial=ADVERSARIAL), output, say)
     )
@@ -142,8 +142,8 @@ def compare(
 
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
     labelled, scored = _labelled(records), _labelled(dev)
-    methods = method or comparison.usual_methods(labelled)
     base = load_model(start) if start else None
+    methods = method or [*comparison.usual_methods(labelled), *([base.method] if base else [])]
     rows = comparison.compare(labelled, scored, methods, settings, say, base, curve, examples)
     write_rows(rows, output)
 

@@ -26,11 +26,15 @@ class Order(StrEnum):
     RANDOM = "random"
 
 
-def sort_records(records: Iterable[Record], order: Order, seed: int = 0) -> list[Record]:
+def sort_records(records: Iterable[Record], order: Order, count: int, seed: int = 0) -> list[Record]:
+    """For `count` workbooks. By length each gets its share of every length: the longest alone would fail the gate."""
     if order == Order.RANDOM:
         records = list(records)
         return random.Random(seed).sample(records, len(records))
-    return sorted(records, key=_likeness if order == Order.SIMILARITY else lambda record: len(record.text))
+    if order == Order.SIMILARITY:
+        return sorted(records, key=_likeness)
+    records = sorted(records, key=lambda record: len(record.text))
+    return [record for first in range(min(count, len(records))) for record in records[first::count]]
 
 
 def _likeness(record: Record) -> tuple[list[str], list[int]]:
@@ -70,18 +74,18 @@ class Returned(NamedTuple):
     verdict: Verdict
     is_untouched: bool  # its labels are all still a machine's
     problems: list[tuple[str, str, str]]  # of the kinds that fail it: the row, the kind and the words at fault
-
-    @property
-    def passed(self) -> bool:
-        return self.verdict.state == "passed" and not self.is_untouched
+    is_collected: bool = False
 
     def reasons(self, say: Wording) -> list[str]:
         untouched = say("No label has been changed, so it seems unchecked", "没有任何改动，似乎尚未核对")
         return [untouched] * self.is_untouched + [say.reason(reason._asdict()) for reason in self.verdict.reasons]
 
 
-def inspect(sources: Iterable[Source], labels: Sequence[str], policy: Policy) -> list[Returned]:
-    """Each file as one batch before the quality gate. Any bad cell stops them all, and all are named at once."""
+def inspect(sources: Iterable[Source], labels: Sequence[str], policy: Policy, force: bool) -> list[Returned]:
+    """Each file as one batch before the quality gate. Any bad cell stops them all, and all are named at once.
+
+    `force` passes over the gate. It vouches for an untouched file only if that is given alone.
+    """
     returned, faults = [], []
     for source in sources:
         try:
@@ -90,7 +94,11 @@ def inspect(sources: Iterable[Source], labels: Sequence[str], policy: Policy) ->
             faults.append(str(error))
     if faults:
         raise InputError("\n".join(faults))
-    return returned
+
+    def is_collected(file: Returned) -> bool:
+        return force and len(returned) == 1 if file.is_untouched else force or file.verdict.state == "passed"
+
+    return [file._replace(is_collected=is_collected(file)) for file in returned]
 
 
 def _inspect(source: Source, labels: Sequence[str], policy: Policy) -> Returned:

@@ -48,7 +48,9 @@ def from_result(text: str, result: Any, origin: str, control: str | None = None)
         # The same span drawn twice is one span.
         index = {key: number for number, key in enumerate(dict.fromkeys(region[:3] for region in regions))}
         place = {region[3]: index[region[:3]] for region in regions}
-        arrows = (arrow for item in result if item["type"] == "relation" for arrow in _arrows(item, place))
+        others = {item.get("id") for item in result if item["type"] != "relation"}.difference(place)
+        links = (i for i in result if i["type"] == "relation" and others.isdisjoint((i["from_id"], i["to_id"])))
+        arrows = (arrow for link in links for arrow in _arrows(link, place))
         relations = [dict(zip(("head", "tail", "label"), arrow, strict=True)) for arrow in dict.fromkeys(arrows)]
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{origin}: a region is incomplete ({error!r}). Delete it and draw it again.") from error

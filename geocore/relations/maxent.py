@@ -89,6 +89,11 @@ class Classifier:
         return np.array([[arrow in outcome for outcome in self.outcomes] for arrow in range(len(self.arrows))], float)
 
 
+def check(settings: Settings) -> None:
+    """Finds a mistake in the settings, or a missing spaCy model, before the tagger is trained."""
+    list(_sentences([Record("甲")], read_sets(settings.features), settings.language))
+
+
 def fit(records: Sequence[Record], settings: Settings, folder: Path) -> None:
     sets = read_sets(settings.features)
     paired = [record for record in records if len(record.spans) > 1]

@@ -112,7 +112,8 @@ class CasRel(Relating):
     def loss(self, wanted: Tensor, ids: Tensor, lengths: Tensor, tags: Tensor, *layout: Tensor) -> Tensor:
         states = self.body.states(ids, lengths)
         loss = self.body.tag_loss(states, lengths, tags)
-        return loss + self.pair_loss(self.pairs(states, lengths, *layout), wanted) if wanted.shape[1] > 1 else loss
+        has_pairs = wanted.shape[1] > 1 and wanted.shape[3] > 0
+        return loss + self.pair_loss(self.pairs(states, lengths, *layout), wanted) if has_pairs else loss
 
     def tagger(self) -> NeuralTagger:
         return self.eval().body.tagger()

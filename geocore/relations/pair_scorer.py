@@ -70,7 +70,9 @@ class PairScorer(nn.Module):
         self.pair, self.types = nn.Linear(3 * WIDTH, WIDTH), nn.Linear(WIDTH, len(types))
         nn.init.constant_(self.types.bias, -4)  # hardly any type holds of a pair
         self.pointer, self.dropout = CuePointer(size), nn.Dropout(DROPOUT)
-        self.register_buffer("symmetric", torch.tensor([name in SYMMETRIC for name in types]), persistent=False)
+        self.register_buffer(
+            "symmetric", torch.tensor([name in SYMMETRIC for name in types], dtype=torch.bool), persistent=False
+        )
 
     def forward(self, states: Tensor, lengths: Tensor, spans: Tensor, cues: Tensor, hints: Tensor) -> Tensor:
         """Log odds (batch, head, tail, types)."""

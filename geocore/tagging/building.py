@@ -33,7 +33,7 @@ def build(
         network = MarkerNetwork(network, types, settings.context or 0, rules)
     elif stage == "casrel":
         network = CasRel(network, types)
-    if start and (start.relates or stage != "markers"):
+    if start:
         network.load_weights(stage_folder(start.folder, stage))
     return network
 

@@ -9,7 +9,7 @@ from geocore.errors import InputError
 from geocore.records import Record, Relation, Span
 from geocore.tagging.examples import swap_spans
 from geocore.tagging.model import Model
-from geocore.tagging.settings import Settings
+from geocore.tagging.settings import RELATION_METHODS, Settings
 from geocore.tagging.training import Report, check, train
 
 # The labelled texts with other names swapped in are more text of just the right kind, for the teachers to label.
@@ -37,11 +37,13 @@ def _vote(opinions: Sequence[Record]) -> list[Span]:
     votes: dict[Span, float] = {}
     for span in (span for opinion in opinions for span in opinion.spans):
         votes[Span(*span.key)] = votes.get(Span(*span.key), 0) + 1 + (span.score or 0)
-    spans: list[Span] = []
+    covered = [{at for span in opinion.spans for at in range(span.start, span.end)} for opinion in opinions]
+    spans, taken = [], set[int]()
     for span in sorted(votes, key=votes.__getitem__, reverse=True):
-        touching = sum(any(map(span.overlaps, opinion.spans)) for opinion in opinions)
-        if 2 * touching > len(opinions) and not any(map(span.overlaps, spans)):
+        stretch = range(span.start, span.end)
+        if 2 * sum(not own.isdisjoint(stretch) for own in covered) > len(opinions) and taken.isdisjoint(stretch):
             spans.append(span)
+            taken.update(stretch)
     return sorted(spans)
 
 
@@ -66,8 +68,9 @@ def distil(
     """Trains on the teachers' labels together with the true ones, and on `extra`, which the teachers never see."""
     check(records, dev, settings, folder, None)
     labels = {span.label for record in records for span in record.spans}
+    types = {link.label for record in records for link in record.relations if settings.method in RELATION_METHODS}
     for teacher in teachers:
-        if unknown := labels.difference(teacher.labels):
+        if unknown := labels.difference(teacher.labels) | types.difference(teacher.relation_types):
             raise InputError(f"{teacher.folder} does not know {', '.join(sorted(unknown))}. Train it on these records.")
     texts = lessons(records, unlabelled, dev, settings.seed)
     report(f"The teachers are labelling {len(texts):,} texts.")

@@ -11,10 +11,12 @@ from typing import Any
 
 from geocore.errors import InputError
 from geocore.formats.output import replacing
+from geocore.formats.source import Source
 from geocore.quality.scores import summarise
 from geocore.records import Record
 from geocore.relations import rules
 from geocore.relations.passages import passages
+from geocore.relations.patterns import Patterns
 from geocore.tagging import crfsuite
 from geocore.tagging.aggregation import choose_gaps
 from geocore.tagging.model import MANIFEST, Model, load_model, stage_folder
@@ -91,6 +93,12 @@ def check(
         )
     if settings.word_vectors and (start or settings.method == "crf" or settings.transformer):
         raise InputError("Word vectors are for a new lstm, bilstm or bilstm-crf model. Leave out --word-vectors.")
+    if start and "markers" in settings.stages and not start.relates and any(record.relations for record in records):
+        raise InputError(f"{start.folder} was trained without relations. Leave out --from, and give all the records.")
+    if settings.method == "maxent":
+        import_module("geocore.relations.maxent").check(settings)
+    if settings.rules:
+        Patterns(Source.open(settings.rules))
     if not records:
         raise InputError("There is nothing to train on. Give records with spans.")
     if not start and not any(record.spans for record in records):
@@ -144,12 +152,15 @@ def _fit(
     from geocore.tagging.fitting import fit
 
     torch.manual_seed(settings.seed)
-    if stage == "markers":
-        report("Now the relations, between the labelled spans.")
     hints = rules.load(stage_folder(folder, "rules")) if stage == "markers" and "rules" in settings.stages else None
     network = build(stage, labels, types, settings, [record.text for record in records], start, hints)
     if start:
         network.learning_rate *= FURTHER_RATE
         records = [*records, *(rehearse(start, records) if stage != "markers" else [])]
-    fit(network, records, dev, settings, report, checkpoint)
+    if stage == "markers" and not any(record.relations for record in records):
+        report("The records have no relations, so what the model knows of them stays as it is.")
+    else:
+        if stage == "markers":
+            report("Now the relations, between the labelled spans.")
+        fit(network, records, dev, settings, report, checkpoint)
     network.save(stage_folder(folder, stage))

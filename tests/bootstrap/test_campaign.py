@@ -49,8 +49,8 @@ def test_hidden_names_come_back_and_decisions_are_remembered(run, geoanno, tmp_p
 def test_only_workbooks_that_were_worked_on_and_pass_the_gate_are_collected(run, geoanno, tmp_path):
     run("next", "-n", 45, "-o", tmp_path / "batch.jsonl")
     files = [row["file"] for row in geoanno("workbooks", tmp_path / "batch.jsonl", "-n", 3, "-o", tmp_path / "out")[1]]
-    lengths = [len(record.text) for file in files for record in read_records(file)]
-    assert len(lengths) == 45 and lengths == sorted(lengths)
+    lengths = [[len(record.text) for record in read_records(file)] for file in files]
+    assert sum(map(len, lengths)) == 45 and max(map(min, lengths)) < min(map(max, lengths))
     retype(files[0], unlabel_first_name)
     retype(files[1], lambda value, address: None if value == 4 else value)
     code, rows, said = geoanno("collect", tmp_path / "out")
@@ -58,6 +58,8 @@ def test_only_workbooks_that_were_worked_on_and_pass_the_gate_are_collected(run,
     assert "PLT is in 0.0%" in rows[1]["reasons"][0] and "unchecked" in rows[2]["reasons"][0]
     assert "workbook-2.xlsx, row 4: Key label missing" in said
     assert sum("suggested_by" not in row for row in run("export")[1]) == rows[0]["records"]
+    assert [row["collected"] for row in geoanno("collect", tmp_path / "out", "--force")[1]] == [True, True, False]
+    assert geoanno("collect", files[2], "--force")[0] == 0
 
     for file in files[1:]:
         retype(file, lambda value, address: "x" if address == "C8" else value)
@@ -66,7 +68,7 @@ def test_only_workbooks_that_were_worked_on_and_pass_the_gate_are_collected(run,
 
 
 def test_sorting_by_similarity_brings_a_community_together():
-    communities = [dict(map(reversed, labels(r)))["PLT"] for r in sort_records(deliveries(60), Order.SIMILARITY)]
+    communities = [dict(map(reversed, labels(r)))["PLT"] for r in sort_records(deliveries(60), Order.SIMILARITY, 1)]
     assert communities == sorted(communities)
     texts = [
         "患者从武汉返回深圳后发热",
@@ -74,7 +76,7 @@ def test_sorting_by_similarity_brings_a_community_together():
         "该患者从武汉返回深圳后发热",
         "浙江省杭州市西湖区文三路8号",
     ]
-    assert ["武汉" in r.text for r in sort_records(map(Record, texts), Order.SIMILARITY)] in (
+    assert ["武汉" in r.text for r in sort_records(map(Record, texts), Order.SIMILARITY, 1)] in (
         [1, 1, 0, 0],
         [0, 0, 1, 1],
     )

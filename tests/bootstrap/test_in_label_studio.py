@@ -51,6 +51,8 @@ def test_the_dictionarys_labels_are_predictions_and_corrected_workbooks_are_anno
     retype(book, lambda value, address: None if address in ("B8", "C8", "D8") else value)
     stack.rows("collect", book, "--project", project)
     assert len(stack.rows("export", project, "--all")) == 30, "the changed record has both annotations"
+    assert len(stack.rows("export", project)) == 29, "and the later one counts"
+    assert len(stack.tasks(project)) == 30, "the open tasks were completed, not doubled"
 
 
 @pytest.mark.parametrize("project", [COMMUNITIES], ids=["own"], indirect=True)
@@ -78,5 +80,5 @@ def test_after_a_retraining_the_next_task_is_the_chosen_one(stack, project, geoa
     for chosen in queue[:3]:
         assert stack.api("GET", f"/projects/{project}/next/")["id"] == chosen
         stack.api("DELETE", f"/tasks/{chosen}/")  # a submission would start another training
-    team = stack, stack.join("first@example.org"), stack.join("second@example.org")
+    team = stack, stack.join("queue-1@example.org"), stack.join("queue-2@example.org")
     assert [member.api("GET", f"/projects/{project}/next/")["id"] for member in team] == queue[3:6]

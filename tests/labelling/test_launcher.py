@@ -87,7 +87,7 @@ def test_a_killed_launcher_takes_its_children_along_and_another_port_works(own):
 
 def test_a_child_that_dies_is_named_and_the_rest_stop(own):
     processes = children(own)
-    next(child for child in processes if "streamlit" in child.cmdline()).kill()
+    next(child for child in processes if "apps.dashboard" in child.cmdline()).kill()
     assert own.process.wait(30) == 1 and have_ended(processes)
     last_line = own.log.read_text().splitlines()[-1]
     assert "The dashboard ended unexpectedly" in last_line and "dashboard.log" in last_line

@@ -91,3 +91,9 @@ def test_scores_and_kinds_of_error_match_a_worked_example():
         "distance": 0,
     }
     assert set(relation_error_kinds(wanted, offered).values()) == {1}
+
+
+def test_records_without_relations_leave_what_a_model_knows_of_them(tmp_path, model):
+    bare = [Record(record.text, record.spans) for record in TRAIN[:20]]
+    assert f1(train(bare, [], Settings(epochs=3), tmp_path / "m", model)) > 0.9
+    assert not train(bare, [], replace(QUICK, method="casrel", epochs=1), tmp_path / "joint").relates

@@ -58,12 +58,28 @@ def test_a_text_is_tagged_the_same_alone_among_others_and_at_the_end_of_a_long_o
 @pytest.mark.parametrize("name", SHIPPED)
 def test_each_is_small_has_a_card_and_matches_its_project(name):
     model = geocore.load_model(name)
-    assert sum(path.stat().st_size for path in shipped_models()[name].iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in shipped_models()[name].rglob("*")) < 15e6
     assert {"data", "dev", "comparison"} <= model.card.keys()
     config = read_config(files("geocore.label_config").joinpath(f"{name}.xml").read_text("utf-8"))
     assert sorted(config.labels) == sorted(model.labels)
 
 
 def test_tagging_never_imports_torch():
-    script = "import sys, geocore; geocore.load_model('address').predict(['杭州']); sys.exit('torch' in sys.modules)"
+    script = (
+        "import geocore, sys; geocore.load_model('geography').predict('杭州市西湖区'); exit('torch' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_geography_relates_places_across_a_document_and_measures_a_distance():
+    [record] = geocore.load_model("geography").predict(
+        ["今天多云。\n长丰县位于安徽省北部。肥西县东北距合肥市约15公里。"]
+    )
+    names = [record.text[span.start : span.end] for span in record.spans]
+    said = {(names[link.head], link.label, names[link.tail]): link.extra for link in record.relations}
+    assert said == {
+        ("安徽省", "contains", "长丰县"): None,
+        ("安徽省", "north", "长丰县"): None,
+        ("肥西县", "northeast", "合肥市"): None,
+        ("肥西县", "distance", "合肥市"): {"value": 15, "unit": "km"},
+    }

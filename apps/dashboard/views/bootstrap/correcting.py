@@ -52,7 +52,9 @@ def _hand_out(campaign: Campaign) -> None:
             if to_project:
                 import_records(workspace(), str(campaign.project_id), records, campaign.name)
             else:
-                campaign.keep_workbooks(make_workbooks(sort_records(records, order), min(files, len(records)), LABELS))
+                campaign.keep_workbooks(
+                    make_workbooks(sort_records(records, order, files), min(files, len(records)), LABELS)
+                )
         finish(t(f"Handed out {len(records):,} records.", f"已分发 {len(records):,} 条记录。"))
     for path in campaign.workbook_sets():
         title = t(f"Download {path.name}", f"下载 {path.name}")
@@ -63,11 +65,13 @@ def _take_back(campaign: Campaign) -> None:
     uploads = st.file_uploader(
         t("Corrected workbooks", "校对后的工作簿"), ".xlsx", accept_multiple_files=True, key=f"campaign_back_{turn()}"
     )
-    force = st.checkbox(t("Take in those that fail or look untouched too", "未通过验收或没有改动的也一并回收"))
+    force = st.checkbox(
+        t("Take in those that fail too, or one alone that is untouched", "未通过验收的也回收；没有改动的须单独上传")
+    )
     if st.button(t("Check and collect", "验收并回收"), disabled=not uploads):
         with st.spinner(t("Checking", "正在验收")):
             returned = collect_for_campaign(campaign, [Source(file.name, file.getvalue()) for file in uploads], force)
-        if force or all(file.passed for file in returned):
+        if all(file.is_collected for file in returned):
             count = sum(len(file.records) for file in returned)
             finish(t(f"Collected {count:,} records.", f"已回收 {count:,} 条记录。"))
         for file in returned:
@@ -76,7 +80,7 @@ def _take_back(campaign: Campaign) -> None:
 
 def _show_verdict(file: Returned) -> None:
     wording = Wording(t("en", "zh"))
-    if file.passed:
+    if file.is_collected:
         st.success(literal(t(f"{file.name} is collected.", f"{file.name} 已回收。")))
         return
     st.error(literal(f"{file.name}: " + t("; ", "；").join(file.reasons(wording))))

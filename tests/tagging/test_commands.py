@@ -53,7 +53,7 @@ def test_errors_are_sorted_into_kinds_and_names_into_seen_and_unseen():
 
 def test_the_bootstrap_interval_matches_the_binomial_one():
     gold = [Record("甲", [Span(0, 1, "A")])] * 400
-    recall = analysis.resample(gold, [gold[0].spans] * 320 + [[]] * 80)[1]
+    recall = analysis.resample([gold[0].spans] * 400, [gold[0].spans] * 320 + [[]] * 80)[1]
     assert analysis.interval(recall) == pytest.approx([0.8 - 1.96 * 0.02, 0.8 + 1.96 * 0.02], abs=0.006)
 
 

@@ -65,6 +65,14 @@ class Record:
             row["relations"] = [_plain(relation) for relation in self.relations]
         return row
 
+    def with_labels_aside(self) -> dict[str, Any]:
+        """The keys to carry through when it is labelled anew: any labels that it has are kept as `spans_input`."""
+        if not self.spans:
+            return self.extra
+        carried = move_aside(self.to_dict(), ("spans", "relations"))
+        del carried["text"]
+        return carried
+
     @classmethod
     def from_dict(cls, row: Mapping[str, Any], origin: str = "record") -> "Record":
         """The inverse of `to_dict`, checking every offset and index."""

@@ -43,11 +43,11 @@ class Suggester:
         texts = list(map(config.text_of, data))
         records = self.model.tag(texts) if self.model else list(map(Record, texts))
         for record, own in zip(records, data, strict=True):
-            spans = [span for span in self.names.apply(record.text, record.spans) if span.label in config.labels]
-            if weak := weak_spans(record.text, own, config.labels):
-                # They stand until the project has a model of its own, and then only fill in what that misses.
-                if self.version == version_name(0):
-                    spans = [span for span in self.names.apply(record.text, weak) if span.label in config.labels]
+            # Weak labels stand until the project has a model of its own, and then only fill in what that misses.
+            weak = weak_spans(record.text, own, config.labels)
+            found = weak if weak and self.version == version_name(0) else record.spans
+            spans = [span for span in self.names.apply(record.text, found) if span.label in config.labels]
+            if weak:
                 spans = sorted(spans + [span for span in weak if not any(map(span.overlaps, spans))])
             record.spans = spans
         if self.model and config.relation_types:

@@ -13,7 +13,7 @@ from apps.cli.options import Columns, Input, Output, say
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows
 from geocore.quality.scores import summarise
-from geocore.records import Record, move_aside
+from geocore.records import Record
 from geocore.tagging.model import Model, load_model
 from geocore.tagging.settings import ADVERSARIAL, METHODS, RELATION_METHODS, Settings
 
@@ -50,10 +50,7 @@ def tag(
     def tagged() -> Iterator[Record]:
         while chunk := list(islice(records, RECORDS_AT_ONCE)):
             for given, found in zip(chunk, tagger.predict(record.text for record in chunk), strict=True):
-                found.extra, found.origin = given.extra, given.origin
-                if given.spans:
-                    found.extra = move_aside(given.to_dict(), ("spans", "relations"))
-                    del found.extra["text"]
+                found.extra, found.origin = given.with_labels_aside(), given.origin
                 yield found
 
     write_records(tagged(), output)
@@ -81,9 +78,19 @@ def train(
     """Train a model. Run again after an interruption, it resumes."""
     from geocore.tagging import training
 
-    settings = Settings(method, epochs, seed, agg, _gaps(gap) if agg else None, word_vectors=word_vectors)
-    settings = replace(settings, encoder=encoder, rules=rules, features=features, language=language)
-    settings = replace(settings, adversarial=ADVERSARIAL * adversarial)
+    settings = Settings(
+        method,
+        epochs,
+        seed,
+        agg,
+        _gaps(gap) if agg else None,
+        adversarial=ADVERSARIAL * adversarial,
+        word_vectors=word_vectors,
+        encoder=encoder,
+        rules=rules,
+        features=features,
+        language=language,
+    )
     model = training.train(
         _labelled(records), _labelled(dev) if dev else [], settings, output, load_model(start) if start else None, say
     )

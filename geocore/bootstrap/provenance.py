@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from geocore.records import Record, Span, add_columns, move_aside
+from geocore.records import Record, Span, add_columns
 
 MARK = "suggested_by"
 
 
 def suggested(record: Record, spans: list[Span], source: str) -> Record:
     """The record with `source`'s spans. Labels that people gave it are kept as `spans_input`."""
-    theirs = checked(record).extra if is_suggested(record) else record.extra
-    if record.spans and not is_suggested(record):
-        theirs = move_aside(record.to_dict(), ("spans", "relations"))
-        del theirs["text"]
+    theirs = checked(record).extra if is_suggested(record) else record.with_labels_aside()
     return Record(record.text, spans, [], add_columns(theirs, {MARK: source}), record.origin)
 
 

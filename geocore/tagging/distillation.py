@@ -7,6 +7,7 @@ from pathlib import Path
 
 from geocore.errors import InputError
 from geocore.records import Record, Relation, Span
+from geocore.relations.neural import THRESHOLD
 from geocore.tagging.examples import swap_spans
 from geocore.tagging.model import Model
 from geocore.tagging.settings import RELATION_METHODS, Settings
@@ -14,7 +15,6 @@ from geocore.tagging.training import Report, check, train
 
 # The labelled texts with other names swapped in are more text of just the right kind, for the teachers to label.
 SWAPPED_COPIES, SWAP_SHARE = 3, 0.5
-LIKELY = 0.4
 
 
 def teach(teachers: Sequence[Model], texts: Sequence[str], labels: set[str]) -> list[Record]:
@@ -28,7 +28,7 @@ def teach(teachers: Sequence[Model], texts: Sequence[str], labels: set[str]) -> 
             for relation in record.relations:
                 tally[relation[:3]] += (relation.score or 1) / len(relating)
     for tally, record in zip(votes, records, strict=True):
-        record.relations = [Relation(*key) for key, mean in tally.items() if mean > LIKELY]
+        record.relations = [Relation(*key) for key, mean in tally.items() if mean > THRESHOLD]
     return records
 
 

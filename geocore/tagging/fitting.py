@@ -27,7 +27,7 @@ def fit(
     report: Callable[[str], None],
     checkpoint: Path | None = None,
 ) -> None:
-    """Leaves `network` as it was after its best epoch on `dev`, or after the last if there is no dev.
+    """Leaves `network` as it was after the last epoch that scored as well on `dev` as any, within dev's noise.
 
     Each epoch is seeded by its number, so a run that resumes from `checkpoint` ends as an unbroken one would.
     """
@@ -77,9 +77,9 @@ def fit(
         loss_line = f"Epoch {epoch}/{epochs}: loss {total.item() / len(train):.3f}"
         report(f"{loss_line}, dev F1 {100 * f1:.2f}" if dev else loss_line)
         state["epoch"] = epoch
-        if f1 >= state["best_f1"]:
+        if f1 >= state["best_f1"] - _noise(f1, len(dev)):
             weights = {name: weight.cpu().clone() for name, weight in network.state_dict().items()}
-            state |= {"best_epoch": epoch, "best_f1": f1, "best": weights}
+            state |= {"best_epoch": epoch, "best_f1": max(f1, state["best_f1"]), "best": weights}
         # Scores wander while the rate is high, so a stall counts only once most of the schedule has run.
         if epoch - state["best_epoch"] >= PATIENCE and epoch >= 0.75 * epochs:
             report(f"Stopping early: epoch {state['best_epoch']} was the best.")
@@ -90,6 +90,11 @@ def fit(
                 torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, draft)
     network.load_state_dict(state["best"])
     torch.set_num_threads(threads)
+
+
+def _noise(f1: float, records: int) -> float:
+    """How far two equally good epochs differ by chance. The luckiest of them is no better on other text."""
+    return (f1 * (1 - f1) / max(records, 1)) ** 0.5 / 2
 
 
 def _parameter_groups(network: Learner, rate: float) -> list[dict]:

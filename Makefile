@@ -28,6 +28,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.everything: .venv/.core
-	$(PIP) --editable ".[ocr,postgresql,spacy,transformers,dev]"
+	$(PIP) --editable ".[dask,ocr,postgresql,spacy,transformers,dev]"
 	$(PIP) --no-deps label-studio-ml==1.0.9
 	touch $@

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -29,7 +30,7 @@ def wait_for(condition: Callable[[], T | None], seconds: float = 60, what: str =
 
 def free_ports(count: int = 3) -> int:
     """The first of a run of free ports, below those that the system hands out."""
-    for first in range(21000, 30000, 10):
+    for first in range(21000 + os.getpid() % 80 * 100, 30000, 10):  # so that two runs at once seldom race
         try:
             with ExitStack() as held:
                 for port in range(first, first + count):

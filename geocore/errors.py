@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """Names what is wrong, where it came from and the remedy. Commands print it and exit with 2."""
+
+
+def missing_extra(feature: str, extra: str) -> InputError:
+    return InputError(f'{feature} needs an extra. In the checkout, run: pip install ".[{extra}]"')

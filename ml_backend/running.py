@@ -66,6 +66,11 @@ class Servers:
         servers.backend("/health")  # the file outlives a launcher that was killed
         return servers
 
+    @property
+    def label_studio_url(self) -> str:
+        """As this process reaches it."""
+        return self.ports.label_studio_url
+
     def backend(self, path: str, body: Any = None) -> Any:
         try:
             response = self._http.request("GET" if body is None else "POST", self.ports.backend_url + path, json=body)

@@ -8,7 +8,19 @@ from collections.abc import Sequence
 
 import typer
 
-from apps.cli import bootstrap, labelling, quality, relations, resolve, sites, tagging
+from apps.cli import (
+    backup,
+    bootstrap,
+    installation,
+    labelling,
+    people,
+    quality,
+    relations,
+    resolve,
+    restoring,
+    sites,
+    tagging,
+)
 from apps.cli.options import say
 from geocore.errors import InputError
 
@@ -34,7 +46,7 @@ app.command()(tagging.convert)
 app.command()(resolve.resolve)
 app.command()(sites.sites)
 app.command("map")(sites.map_sites)
-for module in quality, bootstrap, relations:
+for module in quality, bootstrap, relations, people, backup, restoring, installation:
     app.add_typer(module.commands)
 
 

@@ -1,20 +1,12 @@
-"""Label Studio's program: its own environment in the user's cache folder, and the settings that it runs with."""
+"""The settings that Label Studio runs with."""
 
 import os
-import subprocess
-import sys
-import time
-from collections.abc import Callable
 from ipaddress import IPv4Network
 from pathlib import Path
 
-import platformdirs
-from filelock import FileLock
-
-from geocore.errors import InputError
 from geocore.workspace import Workspace
 
-VERSION, MODULE = "1.23.2", "adjusted_label_studio"
+MODULE = "adjusted_label_studio"
 # Label Studio may call the backend on 127.0.0.1, and no other private address.
 PRIVATE_NETWORKS = [
     *map(str, IPv4Network("127.0.0.0/8").address_exclude(IPv4Network("127.0.0.1/32"))),
@@ -23,44 +15,6 @@ PRIVATE_NETWORKS = [
 ]
 # Label Studio reads bare names such as HOST, DEBUG and DJANGO_DB, so it inherits only what any program needs.
 INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "LD_LIBRARY_PATH")
-
-
-def install(say: Callable[[str], None]) -> Path:
-    """Its Python. It cannot share ours, because its pins clash."""
-    home = platformdirs.user_cache_path("geoanno", ensure_exists=True) / f"label-studio-{VERSION}"
-    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    finished, log = home / "installed", Path(f"{home}.log")
-    with FileLock(f"{home}.lock"):
-        if not (finished.exists() and python.exists()):
-            say(f"Installing Label Studio {VERSION} (750 MB) into {home}. This happens once, and takes a few minutes.")
-            log.write_text("")
-            _run([sys.executable, "-m", "venv", "--clear", str(home)], log, say)
-            _run([str(python), "-m", "pip", "install", f"label-studio=={VERSION}"], log, say)
-            finished.touch()
-    return python
-
-
-def _run(command: list[str], log: Path, say: Callable[[str], None]) -> None:
-    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    with (
-        log.open("a") as file,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=clean) as process,
-    ):
-        packages, said = 0, time.monotonic()
-        try:
-            for line in process.stdout or ():
-                file.write(line)
-                packages += line.startswith("Collecting")
-                if line.startswith("Installing collected"):
-                    say(f"  unpacking {packages} packages")
-                elif line.startswith("Collecting") and time.monotonic() - said > 5:
-                    say(f"  fetching package {packages}: {line.split()[1]}")
-                    said = time.monotonic()
-        except KeyboardInterrupt:
-            process.kill()
-            raise
-    if process.returncode:
-        raise InputError(f"Label Studio could not be installed. See {log}, check the network, and start again.")
 
 
 def arguments(port: int) -> list[str]:

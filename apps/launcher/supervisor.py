@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from apps.launcher import label_studio
+from apps.launcher import installation, label_studio
 from geocore.errors import InputError
 from geocore.formats.output import replacing
 from geocore.workspace import Workspace
@@ -99,7 +99,7 @@ def run(workspace: Workspace, ports: Ports, say: Callable[[str], None]) -> None:
         running = workspace.folder / RUNNING
         running.unlink(missing_ok=True)
         _check_free(ports)
-        python = label_studio.install(say)
+        python = installation.install(say)
         _check_free(ports)  # Label Studio would silently take the next port
         children = stack.enter_context(Children(workspace.logs))
         stack.callback(running.unlink, missing_ok=True)

@@ -1,0 +1,5 @@
+"""Commands: backup, restore and snapshots."""
+
+import typer
+
+commands = typer.Typer()

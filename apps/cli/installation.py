@@ -1,0 +1,5 @@
+"""Commands: doctor, and installing Label Studio."""
+
+import typer
+
+commands = typer.Typer()

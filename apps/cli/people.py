@@ -1,0 +1,5 @@
+"""Commands: who may open the dashboard."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: undoing a deletion in Label Studio."""
+
+import typer
+
+commands = typer.Typer()

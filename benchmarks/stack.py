@@ -9,11 +9,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx
+import psutil
 
 T = TypeVar("T")
 COMMAND = [sys.executable, "-m", "apps.cli"]
@@ -51,14 +52,16 @@ def spans_of(prediction: dict[str, Any]) -> list[tuple[int, int, str]]:
 
 
 class Stack:
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, *options: object, **settings: str) -> None:
+        """`options` are more of `up`'s, and `settings` are environment variables for every command."""
         self.workspace, self.log = workspace, workspace.with_suffix(".log")
+        self.options, self.settings = list(map(str, options)), settings
         self.port = free_ports()
 
     def start(self) -> "Stack":
         with self.log.open("w") as log:
-            command = [*COMMAND, "up", "--port", str(self.port), "--workspace", str(self.workspace)]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            command = [*COMMAND, "up", "--port", str(self.port), "--workspace", str(self.workspace), *self.options]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self.settings)
         wait_for(lambda: "is ready" in self.log.read_text() or self.process.poll() is not None, 1200, "geoanno up")
         if self.process.poll() is not None:
             raise ChildProcessError(self.log.read_text())
@@ -82,13 +85,27 @@ class Stack:
         member.http.headers["X-CSRFToken"] = member.http.cookies["csrftoken"]
         return member
 
+    def child(self, module: str) -> psutil.Process:
+        """The process of `adjusted_label_studio`, `ml_backend.server`, `ml_backend.worker` or `apps.dashboard`."""
+
+        def find() -> psutil.Process | None:
+            for process in psutil.Process(self.process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    if module in process.cmdline():
+                        return process
+            return None
+
+        return wait_for(find, what=module)
+
     def stop(self) -> int:
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(30)
 
     def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         command = [*COMMAND, *map(str, arguments), "--workspace", str(self.workspace)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900)
+        return subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=900, env=os.environ | self.settings
+        )
 
     def rows(self, *arguments: object) -> list[dict[str, Any]]:
         done = self.run(*arguments)

@@ -39,7 +39,7 @@ def environment(workspace: Workspace) -> dict[str, str]:
         "FRONTEND_SENTRY_DSN": "",
     }
     return {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **{name: os.environ[name] for name in (*INHERITED, "GEOANNO_LABEL_STUDIO_DATABASE_URL") if name in os.environ},
         **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
         "PYTHONPATH": str(Path(__file__).with_name("label_studio_site")),
         "PYTHONUTF8": "1",

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -14,15 +13,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from apps.launcher import installation, label_studio
+from apps.launcher.children import Children, Program, ServerError
 from geocore.errors import InputError
 from geocore.formats.output import replacing
 from geocore.workspace import Workspace
 from ml_backend.client import LabelStudioError
 from ml_backend.importing import create_shipped_projects
 from ml_backend.running import RUNNING, Ports, Servers
-from ml_backend.tether import spawn
 
-START_SECONDS, LOG_BYTES = 600, 20_000_000
+START_SECONDS = 600
 STREAMLIT = {
     "server.address": "127.0.0.1",
     "server.headless": "true",
@@ -35,54 +34,6 @@ STREAMLIT = {
     "theme.light.primaryColor": "#1971c2",
     "theme.dark.primaryColor": "#339af0",
 }
-
-
-class ServerError(Exception):
-    """A server failed, through no mistake of the user's."""
-
-
-class Children:
-    """The servers by name. Leaving the block stops them all."""
-
-    def __init__(self, logs: Path) -> None:
-        self._logs = logs
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
-
-    def _log(self, name: str) -> Path:
-        return self._logs / f"{name.removeprefix('The ').lower().replace(' ', '-')}.log"
-
-    def start(
-        self,
-        name: str,
-        module: str,
-        arguments: list[str],
-        environment: dict[str, str],
-        python: str | Path = sys.executable,
-    ) -> None:
-        log = self._log(name)
-        if log.exists() and log.stat().st_size > LOG_BYTES:
-            log.replace(log.with_suffix(".old"))
-        with log.open("ab") as file:
-            self._running[name] = spawn(module, arguments, environment, file, python)
-
-    def check(self) -> None:
-        for name, child in self._running.items():
-            if child.poll() is not None:
-                raise ServerError(
-                    f"{name} ended unexpectedly (code {child.returncode}), so GeoAnno stops. See {self._log(name)}."
-                )
-
-    def __enter__(self) -> "Children":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for child in self._running.values():
-            child.terminate()
-        for child in self._running.values():
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(5)
-            child.kill()
-            child.wait()
 
 
 def run(workspace: Workspace, ports: Ports, say: Callable[[str], None]) -> None:
@@ -110,7 +61,7 @@ def run(workspace: Workspace, ports: Ports, say: Callable[[str], None]) -> None:
             draft.write_text(json.dumps({"port": ports.label_studio}))
         say(_welcome(workspace, ports))
         while True:
-            children.check()
+            children.revive(say)
             time.sleep(0.3)
     say("GeoAnno has stopped.")
 
@@ -128,13 +79,13 @@ def _check_free(ports: Ports) -> None:
 
 def _start(children: Children, workspace: Workspace, ports: Ports, python: Path) -> None:
     arguments = label_studio.arguments(ports.label_studio)
-    children.start("Label Studio", label_studio.MODULE, arguments, label_studio.environment(workspace), python)
+    children.start(Program("Label Studio", label_studio.MODULE, arguments, label_studio.environment(workspace), python))
     workspace.sessions().close()  # a database that cannot be opened is reported here, and not in a log
     ours = os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}
-    children.start("The backend", "ml_backend.server", [str(workspace.folder), str(ports.label_studio)], ours)
+    children.start(Program("The backend", "ml_backend.server", [str(workspace.folder), str(ports.label_studio)], ours))
     options = [f"--{name}={value}" for name, value in (STREAMLIT | {"server.port": str(ports.dashboard)}).items()]
     options += ["--server.allowedHosts=127.0.0.1", "--server.allowedHosts=localhost"]  # against DNS rebinding
-    children.start("The dashboard", "apps.dashboard", options, ours)
+    children.start(Program("The dashboard", "apps.dashboard", options, ours))
 
 
 def _prepare(children: Children, servers: Servers) -> None:

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.servers.basehttp import WSGIRequestHandler
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from label_studio import server
+from psycopg.conninfo import conninfo_to_dict
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -39,15 +40,24 @@ def forgiving_lost_predictions(respond: View) -> View:
     return view
 
 
+def postgresql(url: str) -> dict[str, object]:
+    """Label Studio's own variables have no room for options such as `sslmode`."""
+    options = conninfo_to_dict(url)
+    return {"ENGINE": "django.db.backends.postgresql", "NAME": options.pop("dbname"), "OPTIONS": options}
+
+
 if __name__ == "__main__":
     sys.path.insert(0, server.LS_PATH)
     os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
     settings.MIDDLEWARE.insert(0, "adjusted_label_studio.without_tips")
     settings.MIDDLEWARE.append("adjusted_label_studio.forgiving_lost_predictions")
-    # Annotators and the backend write at the same time. By default SQLite fails the second writer instead of waiting.
-    settings.DATABASES["default"]["OPTIONS"].update(
-        timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode=WAL"
-    )
+    if url := os.environ.get("GEOANNO_LABEL_STUDIO_DATABASE_URL"):
+        settings.DATABASES["default"] = postgresql(url)
+    else:  # By default SQLite fails a second writer instead of waiting.
+        settings.DATABASES["default"]["OPTIONS"].update(
+            timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode=WAL"
+        )
+    server._get_free_port = lambda port, debug: port  # or it would silently take the next one
     # Headers and body are sent apart, and each reply would wait 40 ms for an acknowledgement in between.
     WSGIRequestHandler.disable_nagle_algorithm = True
     # The backend polls, so a line for every request would fill the disk.

@@ -6,4 +6,6 @@ class InputError(ValueError):
 
 
 def missing_extra(feature: str, extra: str) -> InputError:
-    return InputError(f'{feature} needs an extra. In the checkout, run: pip install ".[{extra}]"')
+    from geocore.requirements import install_command
+
+    return InputError(f"{feature} needs the extra [{extra}]. Run: {install_command(extra)}")

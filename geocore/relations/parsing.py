@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from geocore.errors import InputError
+from geocore.errors import InputError, missing_extra
 from geocore.records import Record
+from geocore.requirements import python_command
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
 
 WEB_MODELS = ("zh", "en")  # spaCy's other languages have models trained on news
-INSTALL = 'pip install ".[spacy]"'
 
 
 class Parse(NamedTuple):
@@ -35,11 +35,10 @@ def load_parser(language: str) -> "Language":
 
         return spacy.load(name, exclude=["ner"])
     except ImportError as error:
-        raise InputError(f"F2 and F3 need spaCy. In GeoAnno's folder, run: {INSTALL}") from error
+        raise missing_extra("Parsing for F2 and F3", "spacy") from error
     except OSError as error:
-        raise InputError(
-            f"F2 and F3 need a spaCy model for the language {language!r}. Run: python -m spacy download {name}"
-        ) from error
+        download = python_command("spacy", "download", name)
+        raise InputError(f"F2 and F3 need a spaCy model for the language {language!r}. Run: {download}") from error
 
 
 def parse(records: Sequence[Record], language: str) -> Iterator[Parse]:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from geocore.errors import InputError
+from geocore.errors import InputError, missing_extra
 from geocore.tagging.network import Network
 from geocore.tagging.settings import Settings
 
@@ -31,7 +31,7 @@ class TransformerNetwork(Network):
         try:
             import transformers
         except ImportError as error:
-            raise InputError('bert-crf needs an extra. In the checkout, run: pip install ".[transformers]"') from error
+            raise missing_extra("A Hugging Face encoder", "transformers") from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         name = settings.transformer

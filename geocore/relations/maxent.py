@@ -15,9 +15,10 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from geocore.errors import InputError
-from geocore.records import Record, Relation, Span
+from geocore.records import Record, Relation
 from geocore.relations.pair_features import NEED_PARSE, SETS, Sentence, read_sets
 from geocore.relations.parsing import parse
+from geocore.relations.passages import nested
 from geocore.relations.types import SYMMETRIC
 from geocore.tagging.settings import Settings
 
@@ -123,13 +124,8 @@ def labelled_pairs(sentence: Sentence) -> Iterator[tuple[int, int, set[Arrow]]]:
     for head, tail, label, *_ in sentence.record.relations:
         labelled[min(head, tail), max(head, tail)].add((label, head < tail or label in SYMMETRIC))
     for a, b in sentence.pairs():
-        if labelled[a, b] or not (_holds(spans[a], spans[b]) or _holds(spans[b], spans[a])):
+        if labelled[a, b] or not nested(spans[a], spans[b]):
             yield a, b, labelled[a, b]
-
-
-def _holds(outer: Span, inner: Span) -> bool:
-    place, within = (outer.extra or {}).get("place"), (inner.extra or {}).get("within")
-    return isinstance(within, list) and place in within
 
 
 def _sentences(records: Sequence[Record], sets: list[str], language: str) -> Iterator[Sentence]:

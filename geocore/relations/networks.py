@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from geocore.quality.scores import score_relations, score_together
 from geocore.records import Record, Span
 from geocore.relations.neural import Batcher, NeuralRelater
 from geocore.relations.pair_scorer import PairScorer
-from geocore.relations.passages import Relater, passages, relate
+from geocore.relations.passages import Relater, nested, passages, relate
 from geocore.tagging.learner import Learner, export
 from geocore.tagging.network import Network, RecurrentNetwork
 from geocore.tagging.neural import NeuralTagger
@@ -33,19 +34,28 @@ class Relating(Learner):
         return [passage.record for record in records for passage in passages(record, self.context)]
 
     def batches(self, records: Sequence[Record], characters: int, rng: random.Random) -> list[list[np.ndarray]]:
-        """The wanted relations, then the inputs."""
+        """What is `wanted`, then the inputs."""
         examples = self.examples(records)
         rng.shuffle(examples)
         batches = [
-            [self.batcher.grid([examples[member].relations for member in members], inputs.spans.shape[1]), *inputs]
+            [self.wanted([examples[member] for member in members]), *inputs]
             for members, inputs in self.batcher(examples, characters)
         ]
         rng.shuffle(batches)
         return batches
 
+    def wanted(self, examples: Sequence[Record]) -> np.ndarray:
+        """(passages, head, tail, types): 1 or 0, and -1 for a true pair that the sentence does not state."""
+        grid = self.batcher.grid([example.relations for example in examples], len(examples[0].spans)).astype(np.int8)
+        for cells, example in zip(grid, examples, strict=True):
+            for (a, one), (b, other) in combinations([pair for pair in enumerate(example.spans) if pair[1].extra], 2):
+                if nested(one, other) and not (cells[a, b].any() or cells[b, a].any()):
+                    cells[a, b] = cells[b, a] = -1
+        return grid
+
     def pair_loss(self, odds: Tensor, wanted: Tensor) -> Tensor:
         apart = 1 - torch.eye(odds.shape[1], device=odds.device)[..., None]
-        weights = apart / (1 + self.pairs.symmetric)  # a symmetric relation is there twice
+        weights = apart * (wanted >= 0) / (1 + self.pairs.symmetric)  # a symmetric relation is there twice
         return nn.functional.binary_cross_entropy_with_logits(odds, wanted.float(), weights, reduction="sum")
 
     def relater(self) -> NeuralRelater:

@@ -99,3 +99,12 @@ def relate(
             relation = relation._replace(head=numbers[relation.head], tail=numbers[relation.tail])
             found[owner].setdefault(relation[:3], relation)
     return [[relations[key] for key in sorted(relations)] for relations in found]
+
+
+def nested(one: Span, other: Span) -> bool:
+    """Self-annotation knows that one place lies in the other. Without a relation, such a pair is still no negative."""
+    first, second = one.extra or {}, other.extra or {}
+    return any(
+        isinstance(inner.get("within"), list) and outer.get("place") in inner["within"]
+        for outer, inner in ((first, second), (second, first))
+    )

@@ -37,7 +37,7 @@ def swap_spans(records: Sequence[Record], share: float, rng: random.Random) -> l
             swaps = span.label != OPEN and rng.random() < share
             name = rng.choice(names[kind(record, span)]) if swaps else record.text[span.start : span.end]
             text += record.text[read : span.start] + name
-            spans[number] = Span(len(text) - len(name), len(text), span.label)
+            spans[number] = Span(len(text) - len(name), len(text), span.label, extra=span.extra)
             read = span.end
         swapped.append(Record(text + record.text[read:], spans, record.relations))
     return swapped

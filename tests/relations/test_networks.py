@@ -1,6 +1,8 @@
+import random
 from dataclasses import replace
 
 import pytest
+import torch
 
 from geocore import load_model
 from geocore.formats import write_records
@@ -9,6 +11,7 @@ from geocore.quality.scores import score_relations, summarise
 from geocore.records import Record, Relation, Span
 from geocore.tagging import building
 from geocore.tagging.distillation import distil
+from geocore.tagging.examples import swap_spans
 from geocore.tagging.settings import Settings
 from geocore.tagging.training import train
 from tests.invented import neighbours
@@ -38,6 +41,15 @@ def test_each_learns_any_types_and_several_on_a_pair_on_either_encoder(request, 
     empty, long = model.predict(["", "😀\n" + DEV[0].text * 40])
     assert (empty.spans, empty.relations) == ([], [])
     assert len(long.relations) == 40 * 5 and all(0 < relation.score <= 1 for relation in long.relations)
+
+
+def test_a_true_pair_that_is_not_stated_teaches_a_network_nothing(model):
+    network, label = building.load(model, "markers"), model.labels[0]
+    places = [{"place": "H", "within": []}, {"place": "F", "within": ["H"]}, {"place": "N", "within": []}]
+    record = Record("杭州至富阳和宁波", [Span(3 * n, 3 * n + 2, label, extra=place) for n, place in enumerate(places)])
+    odds = torch.zeros(1, 3, 3, len(model.relation_types), requires_grad=True)
+    network.pair_loss(odds, torch.from_numpy(network.wanted(swap_spans([record], 1, random.Random(0))))).backward()
+    assert odds.grad[0].any(2).tolist() == [[False, False, True], [False, False, True], [True, True, False]]
 
 
 def test_onnx_relates_as_torch_does_whatever_the_batch(model):

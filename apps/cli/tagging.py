@@ -150,7 +150,7 @@ def compare(
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
     labelled, scored = _labelled(records), _labelled(dev)
     base = load_model(start) if start else None
-    methods = method or [*comparison.usual_methods(labelled), *([base.method] if base else [])]
+    methods = method or [*comparison.usual_methods(any(r.relations for r in labelled)), *([base.method] if base else [])]
     rows = comparison.compare(labelled, scored, methods, settings, say, base, curve, examples)
     write_rows(rows, output)
 

@@ -64,8 +64,8 @@ def compare(
     return [row | {"behind_best": analysis.interval(best[2] - own[2])} for row, own in zip(rows, samples, strict=True)]
 
 
-def usual_methods(records: Sequence[Record]) -> list[str]:
-    return ["rules", "pure", "casrel"] if any(record.relations for record in records) else ["crf", "bilstm-crf"]
+def usual_methods(relating: bool) -> list[str]:
+    return ["rules", "pure", "casrel"] if relating else ["crf", "bilstm-crf"]
 
 
 def deciding(row: Row) -> Row:

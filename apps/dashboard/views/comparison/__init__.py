@@ -11,7 +11,7 @@ from apps.dashboard.language import literal, t
 from apps.dashboard.views.comparison import differences, results
 from geocore.formats import READERS, Source, read_records
 from geocore.records import Record
-from geocore.tagging.comparison import winner
+from geocore.tagging.comparison import usual_methods, winner
 from geocore.tagging.model import load_model, shipped_models
 from geocore.tagging.settings import METHODS, RELATION_METHODS
 from geocore.workspace.comparisons import Comparison, list_comparisons
@@ -65,7 +65,7 @@ def _start_form() -> None:
         methods = choices.multiselect(
             t("Methods; a tagger runs with AGG off and on", "方法（实体识别方法各含关闭、开启 AGG）"),
             (*METHODS, *RELATION_METHODS),
-            ["rules", "casrel", "pipeline"] if relating else ["crf", "bilstm-crf"],
+            usual_methods(relating),
         )
         curve = choices.checkbox(t("Learning curves (takes twice as long)", "学习曲线（耗时约两倍）"), True)
         busy = any(map(_is_running, _processes()))

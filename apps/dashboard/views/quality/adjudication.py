@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from apps.dashboard import marks
 from apps.dashboard.language import t
-from apps.dashboard.views.quality import marks
 from apps.dashboard.views.quality.frame import Desk, metrics, open_desk
 from apps.dashboard.views.quality.grids import send_back
 from geocore.quality.adjudication import majority

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from apps.dashboard import marks
 from apps.dashboard.language import literal, t
-from apps.dashboard.views.quality import jobs, marks
+from apps.dashboard.views.quality import jobs
 from apps.dashboard.views.quality.adjudication import choice, paged, task_heading
 from apps.dashboard.views.quality.frame import Desk, open_desk
 from apps.dashboard.views.quality.grids import send_back

@@ -1,6 +1,6 @@
 """A text with its labels drawn in."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from html import escape
 
 import streamlit as st
@@ -8,29 +8,33 @@ import streamlit as st
 from geocore.records import Record
 
 STYLE = """<style>
-.marked { line-height: 2.1; font-size: 1.05rem; overflow-wrap: anywhere; white-space: pre-wrap; }
+.marked { line-height: 2.1; overflow-wrap: anywhere; white-space: pre-wrap; }
 .marked mark { color: inherit; background: #8883; border-radius: 3px; padding: 2px; margin: 0 1px; }
 .marked mark.differs { background: #f08c0050; box-shadow: 0 2px #f08c00; }
 .marked small { opacity: 0.75; font-size: 0.7em; margin-left: 3px; }
 </style>"""
 
 
-def draw(record: Record, common: Collection[tuple]) -> None:
-    """Spans and relations that are not `common` to all the versions on show stand out."""
+def marked(text: str, spans: Iterable[tuple], triples: Iterable[tuple], common: Collection[tuple]) -> str:
+    """Spans and relations that are not `common` stand out."""
 
     def mark(key: tuple, words: str) -> str:
         return (
             f'<mark class="{"" if key in common else "differs"}">{escape(words)}<small>{escape(key[2])}</small></mark>'
         )
 
-    text, html, read = record.text, "", 0
-    for start, end, label in sorted(span.key for span in record.spans):
+    html, read = "", 0
+    for start, end, label in sorted(spans):
         html += escape(text[read:start]) + mark((start, end, label), text[start:end])
         read = max(read, end)
     html += escape(text[read:])
-    for head, tail, label in sorted(record.triples()):
+    for head, tail, label in sorted(triples):
         html += "<br>" + mark((head, tail, label), f"{text[head[0] : head[1]]} → {text[tail[0] : tail[1]]}")
-    st.html(f'{STYLE}<div class="marked">{html}</div>')
+    return f'<div class="marked">{html}</div>'
+
+
+def draw(record: Record, common: Collection[tuple]) -> None:
+    st.html(STYLE + marked(record.text, (span.key for span in record.spans), record.triples(), common))
 
 
 def shared(records: Collection[Record]) -> set[tuple]:

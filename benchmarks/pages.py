@@ -1,8 +1,11 @@
-"""What a person does in Label Studio's pages, for the browser tests and the screenshots."""
+"""What a person does in the pages, for the browser tests and the screenshots."""
 
-from playwright.sync_api import Page
+from contextlib import suppress
 
-from benchmarks.stack import Stack
+from playwright.sync_api import Locator, Page
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+
+from benchmarks.stack import Stack, wait_for
 
 _BOX = """index => {
     const text = document.querySelector('.record .lsf-htx-richtext');
@@ -30,3 +33,17 @@ def select_characters(page: Page, start: int, end: int) -> None:
     page.mouse.down()
     page.mouse.move(last["right"] - 1, last["top"] + last["height"] / 2, steps=5)
     page.mouse.up()
+
+
+def click_cell(table: Locator, x: int, row: int, until: Locator) -> None:
+    """The grid is a canvas, with rows of 35 pixels. It ignores a click while it is drawn again, and shows no sign."""
+
+    def answered() -> bool:
+        table.page.wait_for_selector("[data-test-script-state=notRunning]")
+        if not until.is_visible():
+            table.locator(".dvn-scroller").click(position={"x": x, "y": 35 * row + 52}, delay=50)
+        with suppress(PlaywrightTimeout):
+            until.wait_for(timeout=5000)
+        return until.is_visible()
+
+    wait_for(answered, what=f"{until} after a click")

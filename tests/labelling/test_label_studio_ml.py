@@ -42,8 +42,9 @@ def test_the_model_class_serves_and_learns_through_the_real_server(stack, new_pr
         for task, record in zip(tasks[:60], records, strict=False):
             stack.submit(task, (span.key for span in record.spans))
         wait_for(lambda: stack.version(project) == "geoanno-v1", 120)
-        [prediction] = stack.api("GET", f"/projects/{project}/next/")["predictions"]
-        assert (prediction["model_version"], spans_of(prediction)) == ("geoanno-v1", [s.key for s in records[60].spans])
+        served = stack.api("GET", f"/projects/{project}/next/")  # either open task, once the new model has a queue
+        [prediction], record = served["predictions"], records[60:][tasks[60:].index(served["id"])]
+        assert (prediction["model_version"], spans_of(prediction)) == ("geoanno-v1", [s.key for s in record.spans])
         assert [backend["url"] for backend in stack.api("GET", "/ml/", project=project)] == [url]
         assert len(theirs.rows("export", project)) == 60
     finally:

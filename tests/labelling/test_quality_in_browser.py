@@ -7,7 +7,7 @@ from openpyxl import load_workbook
 from playwright.sync_api import expect
 from sklearn.metrics import cohen_kappa_score
 
-from benchmarks.pages import sign_in
+from benchmarks.pages import click_cell, sign_in
 from benchmarks.stack import spans_of, wait_for
 
 expect.set_options(timeout=60_000)
@@ -34,12 +34,6 @@ def metric(page, name):
 
 def characters(annotations):
     return [next((label for a, b, label in spans if a <= i < b), "O") for spans in annotations for i in range(10)]
-
-
-def click_cell(table, x, row):
-    """The grid is a canvas, with rows of 35 pixels under its header."""
-    table.scroll_into_view_if_needed()
-    table.locator(".dvn-scroller").click(position={"x": x, "y": 35 * row + 52}, delay=50)
 
 
 def test_a_manager_sees_the_known_figures_adjudicates_and_sends_back(stack, new_project, page, tmp_path):
@@ -97,12 +91,11 @@ def test_a_manager_sees_the_known_figures_adjudicates_and_sends_back(stack, new_
     expect(metric(page, "Tasks fit for training")).to_have_text("6")
     expect(page.get_by_role("button", name=re.compile("Hold .* back again"))).to_be_visible()
 
-    click_cell(page.get_by_test_id("stDataFrame").first, 30, 0)
-    expect(page.get_by_text("annotations: 4")).to_be_visible()
+    click_cell(page.get_by_test_id("stDataFrame").first, 30, 0, until=page.get_by_text("annotations: 4"))
     listed = page.get_by_test_id("stDataFrame").nth(1)
     expect(listed.get_by_role("gridcell", include_hidden=True).filter(has_text=f"?task={tasks[2]}")).to_be_attached()
-    click_cell(listed, 16, 0)
-    page.get_by_label("Comment for the annotator").fill("<b>No full stop</b>, please")
+    click_cell(listed, 16, 0, until=(comment := page.get_by_label("Comment for the annotator")))
+    comment.fill("<b>No full stop</b>, please")
     page.get_by_role("button", name="Send back").click()
     expect(metric(page, "Tasks fit for training")).to_have_text("5")
 

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.pages import click_cell
 from benchmarks.sites_page import dashboard, settle
 from geocore.sites.maps import Look, whole_map
 from geocore.sites.points import Point
@@ -74,8 +75,8 @@ def click(page, name, role="button"):
     settle(page)
 
 
-def click_first_row(page, table=0):
-    page.get_by_test_id("stDataFrame").nth(table).click(position={"x": 60, "y": 52})
+def click_first_row(page, table, until):
+    click_cell(page.get_by_test_id("stDataFrame").nth(table), 60, 0, until)
     settle(page)
 
 
@@ -111,9 +112,9 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
         expect(page.get_by_test_id("stMetricValue")).to_have_text(["2", "1"])
 
         click(page, "Review", "radio")
-        click_first_row(page)
+        click_first_row(page, 0, until=(division := page.get_by_role("combobox", name="The right division")))
         assert "502" not in page.locator("body").text_content()
-        page.get_by_role("combobox", name="The right division").fill("广东省深圳市南山区")
+        division.fill("广东省深圳市南山区")
         page.keyboard.press("Enter")
         settle(page)
         click(page, "Save the division")
@@ -125,8 +126,8 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
         upload(page, tmp_path / "tuesday.csv", ["4,深圳市,女，44岁，现住枫林花园。"])
         click(page, "Read the reports")
         expect(atlas.locator("#total")).to_have_text("Total: Cases 4 · Sites 1")
-        click_first_row(page, table=1)
-        page.get_by_text("Point", exact=True).last.click()
+        click_first_row(page, 1, until=(point := page.get_by_role("radiogroup").get_by_text("Point", exact=True)))
+        point.click()
         placing = page.frame_locator("iframe[title=Map] >> nth=1")
         placing.locator(".label").wait_for()
         placing.locator(".label").click(force=True)  # it is at a point inside the district

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import starmap
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session
 
 from geocore.errors import InputError
@@ -17,6 +17,7 @@ from geocore.records import Record, Relation, Span, add_columns, move_aside
 from geocore.workspace.tables import Annotation, Project, Task
 
 OWN_KEYS = "geoanno_"  # starts the keys of a task's data that are ours, and no part of the user's record
+SAMPLES = "虚构样例 invented samples"  # starts the name of the shipped batches
 _span = lru_cache(maxsize=2**16)(Span)  # the same few thousand recur, and sharing them saves time and memory
 
 
@@ -38,6 +39,12 @@ def find_project(session: Session, name_or_id: str) -> Project:
     if project is None:
         raise InputError(f"There is no project {name_or_id!r}. The projects are: {', '.join(keys) or 'none yet'}.")
     return project
+
+
+def project_to_change(session: Session, project_id: int) -> Project:
+    """Others who change it wait until this transaction ends. A write locks on SQLite too, unlike FOR UPDATE."""
+    session.execute(update(Project).filter_by(id=project_id).values(name=Project.name))
+    return session.get_one(Project, project_id, populate_existing=True)
 
 
 def count_tasks(session: Session, project_id: int) -> tuple[int, int]:

@@ -43,7 +43,7 @@ def digest(project: Project, records: Sequence[Record]) -> str:
 
 
 def is_due(project: Project, records: Sequence[Record]) -> bool:
-    if project.pinned or project.trained_on == digest(project, records) or shortfall(records):
+    if project.pinned or project.paused or project.trained_on == digest(project, records) or shortfall(records):
         return False
     return any(record.spans for record in split(records)[0])
 
@@ -51,7 +51,8 @@ def is_due(project: Project, records: Sequence[Record]) -> bool:
 def retrain(workspace: Workspace, project_id: int, report: Report = lambda message: None) -> ModelVersion | None:
     """The candidate's folder is whole before the database hears of it, so a kill at any moment changes nothing."""
     with workspace.sessions() as session:
-        project, labelled = session.get_one(Project, project_id), training_set(session, project_id)
+        # In this order, so that labels that were read after a mass deletion come with its pause.
+        labelled, project = training_set(session, project_id), session.get_one(Project, project_id)
         waiting = open_tasks(session, project_id)
         number = 1 + max((version.number for version in list_versions(session, project)), default=0)
     if not is_due(project, records := [submission.record for submission in labelled]):

@@ -22,6 +22,7 @@ class Mirrored(Base):
 
     # Any account can delete anything in Label Studio, so the mirror only marks what is gone.
     deleted_at: Mapped[datetime | None]
+    fate: Mapped[str | None]  # after a mass deletion: see `deletions.py`
 
 
 class Project(Mirrored):
@@ -43,6 +44,10 @@ class Project(Mirrored):
     accepted_batches: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # each with the reasons let through
     queue: Mapped[list[Any]] = mapped_column(server_default="[]")  # the ids of the tasks to serve next, in order
     is_ordered: Mapped[bool] = mapped_column(server_default=false())  # Label Studio has been told to follow the queue
+    settings: Mapped[dict[str, Any]] = mapped_column(server_default="{}")  # Label Studio's: instructions, overlap…
+    paused: Mapped[bool] = mapped_column(server_default=false())  # a mass deletion of annotations awaits a decision
+    restored_as: Mapped[int | None]  # the project that took this one's place
+    first_id: Mapped[int | None]  # of a restored project, which keeps its models' folder
 
 
 class Keyed(Mirrored):
@@ -53,6 +58,11 @@ class Keyed(Mirrored):
     key: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[int]
     created_at: Mapped[datetime]
+    restored_at: Mapped[datetime | None]  # when Label Studio made the copy that `id` now names
+
+    @property
+    def identity(self) -> tuple[int, datetime]:
+        return self.id, self.restored_at or self.created_at
 
 
 class Task(Keyed):
@@ -72,6 +82,7 @@ class Task(Keyed):
     suggestions: Mapped[list[Any]]  # the last few, oldest first: {"since", "version", "mode", "spans", "relations"}
     score: Mapped[float | None]  # of the stored prediction
     staleness: Mapped[int]  # how urgently the suggestion needs another look; 0 for not at all
+    original_key: Mapped[int | None]  # of the task that was sent back as this one
 
 
 class Annotation(Keyed):

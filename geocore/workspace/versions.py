@@ -21,7 +21,7 @@ def version_name(number: int) -> str:
 
 
 def version_folder(workspace: Workspace, project: Project, number: int) -> Path:
-    return workspace.models / f"project-{project.id}" / f"v{number}"
+    return workspace.models / f"project-{project.first_id or project.id}" / f"v{number}"
 
 
 def base_model_for(labels: Collection[str]) -> str | None:

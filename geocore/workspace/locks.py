@@ -1,0 +1,10 @@
+"""Turns for work that reads, decides and then writes, where no one transaction can cover all three."""
+
+from filelock import BaseFileLock, FileLock
+
+from geocore.workspace import Workspace
+
+
+def lock(workspace: Workspace, name: str) -> BaseFileLock:
+    """Between threads and processes alike. Its holder may take it again, and a holder that is killed lets go."""
+    return FileLock(workspace.folder / "locks" / f"{name}.lock", is_singleton=True)

@@ -46,6 +46,7 @@ class Record:
     relations: list[Relation] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
     origin: str = field(default="", compare=False)
+    text_is_a_column: bool = field(default=False, compare=False)  # one of `extra` holds it too
 
     @property
     def id(self) -> Any:
@@ -123,11 +124,11 @@ def move_aside(columns: Mapping[str, Any], needed: Iterable[str]) -> dict[str, A
 
 
 def _plain(part: Span | Relation) -> dict[str, Any]:
-    first, second = part._fields[:2]
-    row = {first: part[0], second: part[1], "label": part.label}
-    if part.score is not None:
-        row["score"] = part.score
-    return row | dict(part.extra) if part.extra else row
+    names, (first, second, label, score, extra) = part._fields, part
+    row: dict[str, Any] = {names[0]: first, names[1]: second, "label": label}
+    if score is not None:
+        row["score"] = score
+    return row | dict(extra) if extra else row
 
 
 def _parts(kind: type[Span] | type[Relation], rows: Any, origin: str) -> list[Any]:

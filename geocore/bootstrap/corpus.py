@@ -41,7 +41,7 @@ def corpus_files(parts: Mapping[str, Sequence[Record]], scheme: str) -> dict[str
     files = {}
     for name, records in parts.items():
         if scheme == "jsonl":
-            jsonl.write_rows((record.to_dict() for record in records), file := io.BytesIO())
+            file = io.BytesIO(jsonl.encode([record.to_dict() for record in records]))
         else:
             tags.write(records, file := io.BytesIO(), scheme)
         files[f"{name}.{scheme}"] = file.getvalue()

@@ -1,14 +1,15 @@
 """Which columns, or JSON keys, hold the text."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from geocore.errors import InputError
+from geocore.formats.values import as_text, parse_json
 from geocore.records import Record, move_aside
 
 TEXT_NAMES = ("text", "address", "content", "文本", "地址", "详细地址", "收货地址", "内容", "正文")
 JOINER = "\n"
+_RECORD_KEYS = frozenset(("text", "spans", "relations"))
 
 
 def fold(name: Any) -> str:
@@ -36,14 +37,19 @@ def text_columns(wanted: Sequence[str], header: Sequence[str], origin: str) -> l
     return obvious
 
 
-def to_record(row: Mapping[str, Any], columns: Sequence[str], origin: str) -> Record:
+def to_record(row: dict[str, Any], columns: Sequence[str], origin: str) -> Record:
     """A row as a record. Its `spans` and `relations` are labels only if they are about the text that was chosen."""
-    cells = [row[column] for column in columns]
-    if any(isinstance(cell, list | dict) for cell in cells):
-        raise InputError(f"{origin}: {', '.join(columns)} must hold text, not a list or an object.")
-    text = JOINER.join(str(cell) for cell in cells if cell not in (None, ""))
-    if list(columns) != ["text"]:
-        return Record(text, extra=move_aside(row, ("text", "spans", "relations")), origin=origin)
+    if len(columns) > 1 or type(text := row[columns[0]]) is not str:
+        cells = [row[column] for column in columns]
+        if any(isinstance(cell, list | dict | bytes) for cell in cells):
+            raise InputError(f"{origin}: {', '.join(columns)} must hold text, not a list, an object or bytes.")
+        text = JOINER.join(filter(None, map(as_text, cells)))
+    if len(columns) > 1 or columns[0] != "text":
+        extra = row if _RECORD_KEYS.isdisjoint(row) else move_aside(row, _RECORD_KEYS)
+        return Record(text, [], [], extra, origin, len(columns) == 1)
+    if "spans" not in row and "relations" not in row:
+        del (extra := row.copy())["text"]
+        return Record(text, [], [], extra, origin)
     labelled = {**row, "text": text}
     for name in ("spans", "relations"):
         if isinstance(cell := labelled.get(name), str) and cell:
@@ -52,13 +58,3 @@ def to_record(row: Mapping[str, Any], columns: Sequence[str], origin: str) -> Re
             else:
                 labelled = move_aside(labelled, [name])
     return Record.from_dict(labelled, origin)
-
-
-def parse_json(text: str, origin: str) -> Any:
-    try:
-        value = json.loads(text)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair could never be written out again
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{origin}: this is not valid JSON ({error}). Fix it or remove it.") from error
-    return value

@@ -4,7 +4,7 @@ import io
 from functools import cache
 from typing import Any
 
-from geocore.errors import InputError
+from geocore.errors import InputError, missing_extra
 from geocore.formats.source import Source
 
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
@@ -56,9 +56,7 @@ def _engine(name: str) -> Any:
     try:
         return _load_engine()
     except ModuleNotFoundError as error:
-        raise InputError(
-            f'{name}: reading images needs an extra. In the checkout, run: pip install ".[ocr]"'
-        ) from error
+        raise missing_extra(f"{name}: reading images", "ocr") from error
 
 
 @cache

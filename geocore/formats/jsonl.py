@@ -1,19 +1,19 @@
 """JSON Lines: an object a line."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
-from geocore.formats.columns import parse_json, text_columns, to_record
+from geocore.formats.columns import text_columns, to_record
 from geocore.formats.source import Source
+from geocore.formats.values import ENCODER, parse_json
 from geocore.records import Record
 
 
 def read_rows(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object, after where it stands."""
-    for number, line in enumerate(source.lines(), 1):
-        if line.strip():
+    for number, line in enumerate(source.lines_with_ends(), 1):
+        if not line.isspace():
             origin = source.at(number)
             row = parse_json(line, origin)
             if not isinstance(row, dict):
@@ -22,10 +22,18 @@ def read_rows(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
+    keys, chosen = None, columns
     for origin, row in read_rows(source):
-        yield to_record(row, text_columns(columns, list(row), origin), origin)
+        if row.keys() != keys:
+            keys, chosen = set(row), text_columns(columns, list(row), origin)
+        yield to_record(row, chosen, origin)
 
 
-def write_rows(rows: Iterable[Mapping[str, Any]], file: BinaryIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    file.writelines(f"{encode(row)}\n".encode() for row in rows)
+def encode(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    return ENCODER.encode_lines(rows)
+
+
+def write(blocks: Iterable[bytes], file: BinaryIO) -> None:
+    for block in blocks:
+        file.write(block)
+        file.flush()

@@ -8,8 +8,9 @@ from typing import Any, BinaryIO
 
 from geocore.bootstrap.provenance import checked, is_suggested
 from geocore.errors import InputError
-from geocore.formats.columns import parse_json, text_columns, to_record
+from geocore.formats.columns import text_columns, to_record
 from geocore.formats.source import Source
+from geocore.formats.values import parse_json
 from geocore.records import Record, Span, Triple
 from geocore.relations.types import SYMMETRIC
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
-from geocore.formats.columns import parse_json, text_columns, to_record
+from geocore.formats.columns import text_columns, to_record
 from geocore.formats.source import Source
+from geocore.formats.values import parse_json
 from geocore.records import Record, add_columns
 from geocore.relations.types import FAMILY_OF
 
@@ -17,9 +18,9 @@ _RELATION_KEYS = ("relationId", "subjectId", "subject", "objectId", "object", "r
 
 
 def is_in(source: Source) -> bool:
-    """By two keys that only this format has, looked for without decoding the file."""
-    keys = '"entityId"', '"indices"'
-    return any(all(key.encode(encoding) in source.data for key in keys) for encoding in ("ascii", "utf-16-le"))
+    """By two keys that only this format has."""
+    head = source.head()
+    return '"entityId"' in head and '"indices"' in head
 
 
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:

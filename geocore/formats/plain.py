@@ -11,7 +11,8 @@ from geocore.records import Record
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
     if columns:
         raise InputError(f"{source.name}: plain text has no columns. Leave out --column, or save it as .csv.")
-    return (Record(line, origin=source.at(number)) for number, line in enumerate(source.lines(), 1) if line.strip())
+    lines = enumerate(source.each_line(), 1)
+    return (Record(line, [], [], {}, source.at(number)) for number, line in lines if line.strip())
 
 
 def write(records: Iterable[Record], file: BinaryIO) -> None:

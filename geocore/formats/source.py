@@ -1,73 +1,152 @@
-"""A file's name and bytes, whether it came from a path, standard input or an upload."""
+"""A file's name and content, whether it came from a path, standard input or an upload."""
 
+import codecs
 import io
+import shutil
 import sys
+import tempfile
+import weakref
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, time
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineWorkbook
 
 from geocore.errors import InputError
+from geocore.formats import excel, limits
 
-STANDARD_STREAM = "-"
+STANDARD_STREAM, STANDARD_INPUT = "-", "standard input"
+_SAMPLE_BYTES = 2**16
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    data: bytes
+    content: bytes | Path
 
     @classmethod
     def open(cls, path: str | Path) -> "Source":
+        """Nothing is read until it is asked for."""
         if str(path) == STANDARD_STREAM:
-            return cls("standard input", sys.stdin.buffer.read())
-        try:
-            return cls(str(path), Path(path).read_bytes())
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+            return cls._copy_of(STANDARD_INPUT, sys.stdin.buffer)
+        if Path(path).is_dir():
+            raise InputError(f"{path}: this is a folder. Name a file in it.")
+        with (source := cls(str(path), Path(path).absolute())).stream() as file:
+            return source if file.seekable() else cls._copy_of(str(path), file)
+
+    @classmethod
+    def _copy_of(cls, name: str, pipe: BinaryIO) -> "Source":
+        """A pipe can be read only once, and its encoding may show only at its end."""
+        head = pipe.read(limits.MEGABYTE)
+        if len(head) < limits.MEGABYTE:
+            return cls(name, head)
+        with temporary_space(), tempfile.NamedTemporaryFile(prefix="geoanno-", delete=False) as copy:
+            source = cls(name, Path(copy.name))
+            weakref.finalize(source, Path(copy.name).unlink, missing_ok=True)
+            copy.write(head)
+            shutil.copyfileobj(pipe, copy)
+        return source
 
     @property
     def extension(self) -> str:
         return Path(self.name).suffix.lower()
 
-    def text(self) -> str:
-        match = charset_normalizer.from_bytes(
-            self.data, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=9
-        ).best()
-        if match is None:
-            raise InputError(f"{self.name}: this is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
-        return str(match).removeprefix("\ufeff")
-
-    def lines(self) -> list[str]:
-        """Only CR and LF end a line: `str.splitlines` would also cut at characters that a text may hold."""
-        return self.text().replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-    @cached_property
-    def sheets(self) -> dict[str, list[list[Any]]]:
-        """Every sheet's cells from A1, with whole numbers and dates as people see them."""
-        try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(self.data))
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in book.sheet_names
-            }
-        except CalamineError as error:
-            raise InputError(
-                f"{self.name}: this is not an Excel workbook ({error}). Save it as .xlsx again."
-            ) from error
-        return {name: [[_shown(cell) for cell in cells] for cells in rows] for name, rows in sheets.items()}
-
     def at(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
+    @contextmanager
+    def stream(self) -> Iterator[BinaryIO]:
+        try:
+            with io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb") as file:
+                yield file
+        except OSError as error:
+            raise InputError(f"{self.name}: cannot be read ({error.strerror}). Check the path.") from error
 
-def _shown(cell: Any) -> Any:
-    if isinstance(cell, float) and cell.is_integer():
-        return int(cell)
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return cell if isinstance(cell, str | int | float) else str(cell)
+    @property
+    def data(self) -> bytes:
+        self._check_size()
+        with self.stream() as file:
+            return file.read()
+
+    def text(self) -> str:
+        self._check_size()
+        return self.head(-1)
+
+    def head(self, characters: int = 200_000) -> str:
+        with self._text() as text:
+            try:
+                return text.read(characters)
+            except UnicodeDecodeError as error:
+                deque(self.lines_with_ends(), maxlen=0)  # fails too, and knows the line
+                raise InputError(f"{self.name}: {error}") from error
+
+    def lines(self) -> list[str]:
+        self._check_size()
+        return list(self.each_line())
+
+    def each_line(self) -> Iterator[str]:
+        """Only CR and LF end a line: `str.splitlines` would also cut at characters that a text may hold."""
+        return (line.rstrip("\r\n") for line in self.lines_with_ends())
+
+    def lines_with_ends(self) -> Iterator[str]:
+        number, most = 0, limits.LINE_CHARACTERS
+        with self._text() as text:
+            try:
+                for number, line in enumerate(iter(partial(text.readline, most + 1), ""), 1):
+                    if len(line) > most:
+                        raise InputError(f"{self.at(number)}: the line is over {most:,} characters long. Split it.")
+                    yield line
+            except UnicodeDecodeError as error:
+                number += error.object.count(b"\n", 0, error.start) + 1
+                raise InputError(
+                    f"{self.at(number)}: this is not {self.encoding.upper()}, as the lines before it are. "
+                    "The file is damaged, or joins files of two encodings. Save all of it as UTF-8."
+                ) from error
+
+    @cached_property
+    def sheets(self) -> dict[str, list[list[Any]]]:
+        return excel.read_sheets(self.data, self.name)
+
+    @cached_property
+    def encoding(self) -> str:
+        """Judged by the first lines that are not ASCII, however far in they are. The rest must then agree."""
+        with self.stream() as file:
+            if (start := file.read(1024)).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                return "utf-16"
+            file.seek(0)
+            sample = b""
+            while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
+                block += file.readline(4 * limits.LINE_CHARACTERS)
+                sample += b"" if block.isascii() else b"".join(filterfalse(bytes.isascii, block.splitlines(True)))
+        match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "gb18030"], threshold=9).best()
+        if match is None or b"\0" in start:
+            raise InputError(f"{self.name}: this is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
+        return "utf-8" if match.encoding == "utf_8" else match.encoding
+
+    @contextmanager
+    def _text(self) -> Iterator[io.TextIOWrapper]:
+        with self.stream() as file:
+            mark = "\ufeff".encode(self.encoding)  # UTF-16 reads its own
+            file.seek(len(mark) if file.read(len(mark)) == mark and self.encoding != "utf-16" else 0)
+            with io.TextIOWrapper(file, self.encoding, newline="") as text:
+                yield text
+
+    def _check_size(self) -> None:
+        with self.stream() as file:
+            limits.check_size(file.seek(0, io.SEEK_END), f"{self.name}: the file")
+
+
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{tempfile.gettempdir()}: a temporary file cannot be written ({error.strerror}). "
+            "Free some space, or set TMPDIR to another folder."
+        ) from error

@@ -2,57 +2,97 @@
 
 import csv
 import io
-import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from types import NoneType
 from typing import Any, BinaryIO
 
 from geocore.errors import InputError
+from geocore.formats.spool import Batch, Row, Rows, batched, spooled, to_batch
+from geocore.formats.values import as_text
 
-EXCEL_ROWS, EXCEL_CELL = 1_048_576, 32_767
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL, EXCEL_DIGITS = 1_048_576, 16_384, 32_767, 15
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_MAY_BE_FORMULA = re.compile(r"\n['=+\-@\t\r]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
+_DATE_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 
-Rows = Iterable[Mapping[str, Any]]
+
+def encode_delimited(rows: Sequence[Row]) -> Batch:
+    return to_batch(rows, _guarded_column)
 
 
-def write_delimited(rows: Rows, file: BinaryIO, separator: str) -> None:
-    # Excel reads a file as UTF-8 only if it has the byte order mark.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    csv.writer(text, delimiter=separator).writerows(map(_guarded, cells) for cells in _grid(rows))
-    text.detach()
+def write_delimited(batches: Iterable[Batch], file: BinaryIO, separator: str) -> None:
+    with spooled(batches) as spool:
+        if spool.header:
+            # Excel reads a file as UTF-8 only if it has the byte order mark.
+            file.write(_delimited([map(_guarded, spool.header)], separator).encode("utf-8-sig"))
+            file.writelines(_delimited(zip(*columns, strict=True), separator).encode() for columns in spool)
+
+
+def _delimited(rows: Iterable[Iterable[Any]], separator: str) -> str:
+    text = io.StringIO(newline="")
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
+
+
+def _guarded_column(values: list[Any]) -> list[Any]:
+    """Most columns need no change, which one search of the whole batch shows."""
+    kinds = set(map(type, values)) - {NoneType}
+    if kinds <= {int, bool} or (kinds == {str} and not _MAY_BE_FORMULA.search("\n" + "\n".join(filter(None, values)))):
+        return values
+    return [_guarded(value) if type(value) is str else as_text(value) for value in values]
+
+
+def _guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def write_excel(sheets: Mapping[str, Rows], file: BinaryIO) -> None:
+    write_sheets({name: map(to_batch, batched(rows)) for name, rows in sheets.items()}, file)
+
+
+def write_sheets(sheets: Mapping[str, Iterable[Batch]], file: BinaryIO) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        for name, rows in sheets.items():
-            sheet, grid = book.add_worksheet(name), _grid(rows)
-            if len(grid) > EXCEL_ROWS:
-                raise InputError(f"{len(grid):,} rows are more than Excel holds. Write .csv or .jsonl.")
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        dates = {kind: book.add_format({"num_format": shown}) for kind, shown in _DATE_FORMATS.items()}
+        for name, batches in sheets.items():
+            sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 0)
-            for row, cells in enumerate(grid):
-                for column, cell in enumerate(cells):
-                    if isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 10**15):
-                        sheet.write(row, column, cell)
-                    elif len(cell := str(cell)) > EXCEL_CELL:
-                        raise InputError(f"Row {row + 1} has a cell longer than Excel allows. Write .csv or .jsonl.")
-                    elif cell:
-                        sheet.write_string(row, column, cell)
+            with spooled(_that_fit(batches)) as spool:
+                if len(spool.header) > EXCEL_COLUMNS:
+                    raise InputError(f"Excel holds {EXCEL_COLUMNS:,} columns, and there are more. Write .csv.")
+                _write_cells(sheet, 0, spool.header, dates)
+                for row, cells in enumerate((cells for columns in spool for cells in zip(*columns, strict=True)), 1):
+                    _write_cells(sheet, row, cells, dates)
 
 
-def _grid(rows: Rows) -> list[list[Any]]:
-    rows = list(rows)
-    header = list(dict.fromkeys(name for row in rows for name in row))
-    return [header, *([_cell(row.get(name)) for name in header] for row in rows)] if header else []
+def _that_fit(batches: Iterable[Batch]) -> Iterator[Batch]:
+    rows = 1
+    for batch in batches:
+        if (rows := rows + batch.size) > EXCEL_ROWS:
+            raise InputError(f"Excel holds {EXCEL_ROWS:,} rows, and there are more. Write .csv, .parquet or .jsonl.")
+        yield batch
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None or value != value else value  # only NaN differs from itself
+def _write_cells(sheet: Any, row: int, cells: Any, dates: Mapping[type, Any]) -> None:
+    """What Excel would round, or has no type for, is written as text."""
+    for column, cell in enumerate(cells):
+        if _is_number(cell):
+            sheet.write(row, column, cell)
+        elif type(cell) in dates and getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1901) > 1900:
+            sheet.set_column(column, column, 19 if type(cell) is datetime else 11)  # or it shows as ####
+            sheet.write_datetime(row, column, cell, dates[type(cell)])
+        elif text := as_text(cell):
+            if len(text) > EXCEL_CELL:
+                raise InputError(f"Row {row + 1} has a cell longer than Excel allows. Write .csv or .jsonl.")
+            sheet.write_string(row, column, text)
 
 
-def _guarded(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+def _is_number(cell: Any) -> bool:
+    if isinstance(cell, Decimal):
+        return cell.is_finite() and len(cell.as_tuple().digits) <= EXCEL_DIGITS
+    return isinstance(cell, int | float) and abs(cell) < 10**EXCEL_DIGITS

@@ -1,4 +1,4 @@
-"""Reads CSV, TSV and Excel tables as people save them: any separator, a title above the header, empty rows."""
+"""Reads CSV, TSV, Excel and Parquet tables as people save them: any separator, a title above the header, empty rows."""
 
 import csv
 import io
@@ -6,20 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from geocore.errors import InputError
 from geocore.formats.columns import TEXT_NAMES, fold, text_columns, to_record
+from geocore.formats.limits import LINE_CHARACTERS
 from geocore.formats.source import Source
 from geocore.records import Record
 
-EXTENSIONS = (".csv", ".tsv", ".xlsx")
+EXCEL = (".xlsx", ".xls")
+EXTENSIONS = (".csv", ".tsv", *EXCEL, ".parquet")
 HEAD_ROWS = 50
 # What `spreadsheet.write_delimited` put before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 Line = tuple[int, list[Any]]
+Row = tuple[int, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -30,38 +33,79 @@ class Table:
 
 
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
-    table = read_table(source, columns)
-    if table.header:
-        chosen = text_columns(columns, table.header, source.name)
-        for line, row in zip(table.lines, table.rows, strict=True):
+    header, rows = stream_table(source, columns)
+    if header:
+        chosen = text_columns(columns, header, source.name)
+        for line, row in rows:
             yield to_record(row, chosen, source.at(line))
 
 
 def read_table(source: Source, expected: Sequence[str] = ()) -> Table:
-    """`expected` names columns that the header should have, which tells it from a title."""
+    """The whole table, with every column in every row."""
+    header, numbered = stream_table(source, expected)
+    lines, rows = map(list, zip(*found, strict=True)) if (found := list(numbered)) else ([], [])
+    header = list(dict.fromkeys(chain(header, *rows)))
+    empty = dict.fromkeys(header, "")
+    return Table(header, [row if len(row) == len(header) else empty | row for row in rows], lines)
+
+
+def stream_table(source: Source, expected: Sequence[str] = ()) -> tuple[list[str], Iterator[Row]]:
+    """The header, and each row after its line. `expected` names columns that tell the header from a title."""
+    if source.extension == ".parquet":
+        from geocore.formats import parquet
+
+        header = _distinct(parquet.read_schema(source).names)
+        return header, enumerate((dict(zip(header, cells, strict=True)) for cells in parquet.read_cells(source)), 1)
     names = {fold(name) for name in expected or TEXT_NAMES}
-    lines = _sheet(source, names) if source.extension == ".xlsx" else _delimited(source, names)
-    filled = [index for index, (_, cells) in enumerate(lines) if _width(cells)]
+    lines = iter(_sheet(source, names) if source.extension in EXCEL else _delimited(source, names))
+    head: list[Line] = []
+    filled: list[int] = []
+    for line in lines:
+        if _width(line[1]):
+            filled.append(len(head))
+        if filled and line[1]:
+            head.append(line)
+        if len(filled) == HEAD_ROWS:
+            break
     if not filled:
-        return Table([], [], [])
-    top = filled[_header_index([lines[index][1] for index in filled[:HEAD_ROWS]], names)]
-    titles, body = lines[top][1], lines[top + 1 : filled[-1] + 1]
-    for number, cells in body:
-        if len(cells) > len(titles) and _width(cells[len(titles) :]):
-            raise InputError(
-                f"{source.at(number)}: there are {len(cells)} cells under a header of {len(titles)}. "
-                "Put quotes round a cell that holds the separator."
-            )
-    used = [i for i, title in enumerate(titles) if title != "" or any(_width(cells[i : i + 1]) for _, cells in body)]
+        return [], iter(())
+    top = filled[_header_index([head[index][1] for index in filled], names)]
+    titles, first = head[top][1], head[top + 1 :]
     if "spans" in map(fold, titles):  # labelled records, whatever the case of their header
         titles = [fold(title) if fold(title) in ("text", "spans", "relations") else title for title in titles]
-    header = _distinct([str(titles[i]).strip() or f"column_{i + 1}" for i in used])
-    # In a table of one column an empty row is an empty cell, and keeps its place.
-    body = [(number, cells) for number, cells in body if _width(cells) or (cells and len(used) == 1)]
-    rows = [
-        {name: cells[i] if i < len(cells) else "" for name, i in zip(header, used, strict=True)} for _, cells in body
+    columns = _distinct([str(title).strip() or f"column_{i + 1}" for i, title in enumerate(titles)])
+    # A column with no title is left out for as long as it is empty.
+    unused = [
+        columns[i] for i, title in enumerate(titles) if title == "" and not any(_width(c[i : i + 1]) for _, c in first)
     ]
-    return Table(header, rows, [number for number, _ in body])
+    return [name for name in columns if name not in unused], _rows(source, chain(first, lines), columns, unused)
+
+
+def _rows(source: Source, lines: Iterator[Line], columns: list[str], unused: list[str]) -> Iterator[Row]:
+    width, waiting = len(columns), list[Row]()
+    for number, cells in lines:
+        is_filled = cells and (str(cells[0]).strip() or _width(cells))
+        # In a table of one column an empty row is an empty cell, and keeps its place unless no other follows.
+        if not is_filled and not (cells and width - len(unused) == 1):
+            continue
+        if len(cells) != width:
+            if _width(cells[width:]):
+                raise InputError(
+                    f"{source.at(number)}: there are {len(cells)} cells under a header of {width}. "
+                    "Put quotes round a cell that holds the separator."
+                )
+            cells = cells + [""] * (width - len(cells))
+        row = dict(zip(columns, cells))  # noqa: B905  (a keyword would double the time)
+        for name in unused:
+            if not _width([row[name]]):
+                del row[name]
+        if not is_filled:
+            waiting.append((number, row))
+            continue
+        if waiting:
+            yield from waiting
+            waiting.clear()
+        yield number, row
 
 
 def _width(cells: Sequence[Any]) -> int:
@@ -91,12 +135,12 @@ def _distinct(header: list[str]) -> list[str]:
     return names
 
 
-def _delimited(source: Source, names: set[str]) -> list[Line]:
-    text = source.text()
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+def _delimited(source: Source, names: set[str]) -> Iterator[Line]:
+    text = source.head()
+    csv.field_size_limit(LINE_CHARACTERS)
 
     def evidence(separator: str) -> tuple[bool, int, int]:
-        rows = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=separator)
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
         head = list(islice(filter(_width, rows), HEAD_ROWS))
         width, count = next(iter(Counter(map(len, head)).most_common(1)), (1, 0))
         named = next((cells for cells in head if _names_a_column(cells, names)), None)
@@ -104,17 +148,16 @@ def _delimited(source: Source, names: set[str]) -> list[Line]:
 
     separator = max("\t,;|" if source.extension == ".tsv" else ",\t;|", key=lambda s: evidence(s)[:2])
     # Typed by hand, every separator has a space after it. Otherwise a leading space is part of the text.
-    first = next((line for line in text[:200_000].split("\n") if separator in line), "")
+    first = next((line for line in text.split("\n") if separator in line), "")
     spaced = 0 < first.count(separator) == first.count(f"{separator} ")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=spaced)
-    lines, number = [], 1
+    reader = csv.reader(source.lines_with_ends(), delimiter=separator, strict=True, skipinitialspace=spaced)
+    number = 1
     try:
         for cells in reader:
-            lines.append((number, [_FORMULA_GUARD.sub("", cell) if cell[:1] == "'" else cell for cell in cells]))
+            yield number, [_FORMULA_GUARD.sub("", cell) for cell in cells] if "'" in "".join(cells) else cells
             number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{source.at(number)}: a quote is not closed properly ({error}). Fix the cell.") from error
-    return lines
 
 
 def _sheet(source: Source, names: set[str]) -> list[Line]:

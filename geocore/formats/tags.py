@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import BinaryIO
 
 from geocore.errors import InputError
@@ -19,7 +20,7 @@ def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
     """Reads any of the schemes, whatever the extension. A line's token may be a whole word."""
     tokens: list[str] = []
     tags: list[str] = []
-    for number, line in enumerate([*source.lines(), ""], 1):
+    for number, line in enumerate(chain(source.each_line(), [""]), 1):
         if line.strip() and not line.startswith("-DOCSTART-"):
             match = (_TABBED if "\t" in line else _SPACED).fullmatch(line.rstrip())
             if not match:

@@ -15,9 +15,9 @@ from typing import Any, BinaryIO
 from geocore.bootstrap.provenance import checked
 from geocore.errors import InputError
 from geocore.formats import table
-from geocore.formats.columns import parse_json
 from geocore.formats.source import Source
 from geocore.formats.spreadsheet import EXCEL_CELL, EXCEL_ROWS
+from geocore.formats.values import parse_json
 from geocore.records import Record, Span
 
 FORMAT, SHEET, ABOUT, SIGNATURE = 1, "Labels", "GeoAnno", "workbook format"

@@ -9,8 +9,9 @@ from typing import Any
 
 from geocore.errors import InputError
 from geocore.formats import Source, jsonl, read_records
-from geocore.formats.columns import parse_json, text_columns, to_record
+from geocore.formats.columns import text_columns, to_record
 from geocore.formats.label_studio import from_result
+from geocore.formats.values import parse_json
 from geocore.quality.submissions import Submission
 from geocore.records import Record
 

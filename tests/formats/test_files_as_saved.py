@@ -65,7 +65,7 @@ def test_words_with_tags_are_read_as_characters():
         ("a.csv", 'id,地址\n1,"杭州\n2,宁波\n', "line 2: a quote"),
         ("a.jsonl", '{"text": "杭州"}\n{"text": \n', "line 2: this is not valid JSON"),
         ("a.jsonl", '{"text": "\\ud83d"}', "line 1: this is not valid JSON"),
-        ("a.jsonl", "[" * 100_000, "line 1: this is not valid JSON"),
+        ("a.jsonl", "[" * 100_000, "line 1: the JSON is nested more than 100 deep"),
         ("a.xlsx", "not a workbook", "not an Excel workbook"),
         ("a.bio", "杭 B-LOC\n州\n", "line 2: expected a character and its tag"),
         ("a.doc", "", "must end in one of"),

@@ -25,7 +25,7 @@ def records(draw):
 
 
 @pytest.mark.parametrize(
-    "name", ["jsonl", "csv", "tsv", "xlsx", "workbook.xlsx", "json", "bio", "bios", "bioes", "bmes"]
+    "name", ["jsonl", "parquet", "csv", "tsv", "xlsx", "workbook.xlsx", "json", "bio", "bios", "bioes", "bmes"]
 )
 @given(written=st.lists(records(), min_size=1, max_size=4))
 def test_texts_and_spans_come_back(tmp_path_factory, name, written):
@@ -34,7 +34,7 @@ def test_texts_and_spans_come_back(tmp_path_factory, name, written):
     assert [(r.text, r.spans) for r in read_records(path)] == [(r.text, r.spans) for r in written]
 
 
-@pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx", "json"])
+@pytest.mark.parametrize("name", ["jsonl", "parquet", "csv", "xlsx", "json"])
 def test_relations_and_other_keys_come_back(tmp_path, name):
     record = Record("潜山县位于安徽省", [Span(0, 3, "ADM"), Span(5, 8, "ADM")], [Relation(1, 0, "has")], {"id": "007"})
     write_records([record], tmp_path / f"a.{name}")

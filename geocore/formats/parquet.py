@@ -1,0 +1,159 @@
+"""Parquet, read and written a batch at a time. Spans, relations and candidates are nested columns."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import chain
+from types import NoneType
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from geocore.errors import InputError
+from geocore.formats.limits import MEGABYTE
+from geocore.formats.source import Source
+from geocore.formats.spool import BATCH_ROWS, Batch, Row, Spool, batched, spooled, to_batch
+from geocore.formats.values import as_text
+
+BATCHES_A_GROUP = 16
+_LABELS = ("spans", "relations")
+_UNFIT = (pa.ArrowException, OverflowError, TypeError)
+
+Column = Any  # an Arrow array, or a list of values that have no one type
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[pq.ParquetFile]:
+    with source.stream() as file:
+        try:
+            yield pq.ParquetFile(file, buffer_size=MEGABYTE, pre_buffer=False)
+        except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
+            raise InputError(f"{source.name}: this is not a whole Parquet file ({error}). Export it again.") from error
+
+
+def read_schema(source: Source) -> pa.Schema:
+    with _opened(source) as file:
+        return file.schema_arrow
+
+
+def read_cells(source: Source) -> Iterator[Sequence[Any]]:
+    with _opened(source) as file:
+        for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
+            yield from zip(*map(_values, batch.schema.names, batch.columns), strict=True)
+
+
+def _values(name: str, column: pa.Array) -> list[Any]:
+    values = column.to_pylist()
+    if name in _LABELS and pa.types.is_nested(column.type):  # a key that any span has, all have in Parquet
+        return [[_filled(part) for part in parts] if type(parts) is list else parts for parts in values]
+    return values
+
+
+def _filled(part: Any) -> Any:
+    return {key: value for key, value in part.items() if value is not None} if type(part) is dict else part
+
+
+def encode(rows: Sequence[Row]) -> Batch:
+    return to_batch(rows, _encoded)
+
+
+def _encoded(values: list[Any]) -> Column:
+    try:
+        return _array(values, _type_of(values))
+    except _UNFIT:
+        return values
+
+
+def write(batches: Iterable[Batch], file: BinaryIO, like: Source | None = None) -> None:
+    """Each column takes the type that it has in `like`, or else one that holds all its values, or else is text."""
+    found = dict[str, pa.DataType | None]()
+
+    def noted(batch: Batch) -> Batch:
+        for name, column in batch.columns.items():
+            found[name] = _widened(found.get(name, pa.null()), column)
+        return batch
+
+    with spooled(map(noted, batches)) as spool:
+        given = _given_types(read_schema(like), spool.header) if like else {}
+        types = {name: given.get(name, found[name]) for name in spool.header}
+        while True:
+            try:
+                return _write(spool, types, file)
+            except _UnfitColumn as unfit:
+                types[unfit.args[0]] = None
+                file.seek(0)
+                file.truncate()
+
+
+def _given_types(schema: pa.Schema, header: Sequence[str]) -> dict[str, pa.DataType]:
+    """A column whose name a command needed is now NAME_input."""
+    types = {}
+    for field in schema:
+        aside = f"{field.name}_input"
+        while aside in schema.names:
+            aside += "_input"
+        if aside in header or field.name not in ("text", *_LABELS):
+            types[aside if aside in header else field.name] = field.type
+    return types
+
+
+def _write(spool: Spool, types: Mapping[str, pa.DataType | None], file: BinaryIO) -> None:
+    schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in types.items()})
+    batches = (pa.record_batch(list(map(_fitted, types, types.values(), each)), schema=schema) for each in spool)
+    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for group in batched(batches, BATCHES_A_GROUP):
+            writer.write_table(pa.Table.from_batches(group, schema))
+
+
+class _UnfitColumn(Exception):
+    """No one type holds its values, as with a long integer among fractions."""
+
+
+def _fitted(name: str, kind: pa.DataType | None, column: Column) -> pa.Array:
+    if not isinstance(column, list) and kind is not None and column.type == kind:
+        return column
+    values = column if isinstance(column, list) else column.to_pylist()
+    if kind is None:
+        return pa.array(map(as_text, values), pa.string())
+    try:
+        return _array(values, kind)
+    except _UNFIT as error:
+        raise _UnfitColumn(name) from error
+
+
+def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
+    if pa.types.is_primitive(kind) and "" in values:
+        values = [None if value == "" else value for value in values]
+    return pa.array(values, kind)
+
+
+def _widened(kind: pa.DataType | None, column: Column) -> pa.DataType | None:
+    """None for a column of several types, which is written as text."""
+    if kind is None or isinstance(column, list):
+        return None
+    try:
+        schemas = [pa.schema({"column": each}) for each in (kind, column.type)]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _UNFIT:
+        return None
+
+
+def _type_of(values: list[Any]) -> pa.DataType:
+    """Stricter than Arrow's own inference, which would turn True into 1.0 or drop the time of day."""
+    kinds = set(map(type, values)) - {NoneType}
+    if len(kinds) > 1 and str in kinds and not any(value for value in values if type(value) is str):
+        return _type_of([value for value in values if type(value) is not str])  # a spreadsheet's empty cells
+    if kinds and kinds <= {list, tuple}:
+        return pa.list_(_type_of(list(chain.from_iterable(filter(None, values)))))
+    if kinds == {dict} and (objects := list(filter(None, values))):
+        keys = dict.fromkeys(chain.from_iterable(objects))
+        return pa.struct({key: _type_of([each.get(key) for each in objects]) for key in keys})
+    if kinds == {dict} or (len(kinds) > 1 and kinds != {int, float}):
+        raise TypeError(kinds)
+    if any(issubclass(kind, datetime) for kind in kinds):
+        if len({value.tzinfo is None for value in values if value}) > 1:
+            raise TypeError(kinds)
+        if any(getattr(value, "nanosecond", 0) for value in values):
+            return pa.timestamp("ns", pa.infer_type(values).tz)
+    return pa.string() if kinds == {str} else pa.infer_type(values) if kinds else pa.null()

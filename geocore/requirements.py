@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
@@ -18,14 +19,35 @@ def extras() -> list[str]:
     return [extra for extra in metadata.metadata("geoanno").get_all("Provides-Extra", []) if extra != "dev"]
 
 
-def requirements(extra: str = "") -> list[Requirement]:
+def requirements(extra: str = "", of: str = "geoanno") -> list[Requirement]:
     """Those that an extra adds or, without one, those that every installation has."""
-    chosen = []
-    for requirement in map(Requirement, metadata.requires("geoanno") or ()):
-        marker, requirement.marker = requirement.marker, None
-        if marker.evaluate({"extra": extra}) if marker else not extra:
-            chosen.append(requirement)
+
+    def applies(requirement: Requirement, extra: str) -> bool:
+        return not requirement.marker or requirement.marker.evaluate({"extra": extra})
+
+    stated = map(Requirement, metadata.requires(of) or ())
+    chosen = [one for one in stated if applies(one, extra) and not (extra and applies(one, ""))]
+    for requirement in chosen:
+        requirement.marker = None
     return chosen
+
+
+def version_of(requirement: Requirement) -> str | None:
+    try:
+        return metadata.version(requirement.name)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def with_dependencies(wanted: Iterable[Requirement]) -> list[Requirement]:
+    """Also what those that are installed need in turn."""
+    found, seen = list(wanted), set()
+    for requirement in found:
+        for extra in "", *requirement.extras:
+            if (requirement.name, extra) not in seen and version_of(requirement):
+                seen.add((requirement.name, extra))
+                found += requirements(extra, requirement.name)
+    return found
 
 
 def python_command(*arguments: object) -> str:

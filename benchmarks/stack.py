@@ -56,17 +56,27 @@ class Stack:
         """`options` are more of `up`'s, and `settings` are environment variables for every command."""
         self.workspace, self.log = workspace, workspace.with_suffix(".log")
         self.options, self.settings = list(map(str, options)), settings
-        self.port = free_ports()
+        self.port = free_ports(4)
+
+    @property
+    def spare_url(self) -> str:
+        """Where Label Studio may reach one more backend."""
+        return f"http://127.0.0.1:{self.port + 3}"
 
     def start(self) -> "Stack":
         with self.log.open("w") as log:
             command = [*COMMAND, "up", "--port", str(self.port), "--workspace", str(self.workspace), *self.options]
+            command += ["--allow-backend", self.spare_url]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self.settings)
         wait_for(lambda: "is ready" in self.log.read_text() or self.process.poll() is not None, 1200, "geoanno up")
         if self.process.poll() is not None:
             raise ChildProcessError(self.log.read_text())
-        status = self.status()
-        self.url, self.dashboard = status["label_studio"]["url"], status["dashboard"]["url"]
+        return self.connect()
+
+    def connect(self) -> "Stack":
+        """By the addresses that need no proxy."""
+        status, addresses = self.status(), json.loads((self.workspace / "running.json").read_text())
+        self.url, self.dashboard = addresses["label_studio"], addresses["dashboard"]
         self.secrets = json.loads((self.workspace / "secrets.json").read_text())
         authorization = {"Authorization": status["label_studio"]["authorization"]}
         self.http = httpx.Client(base_url=f"{self.url}/api", headers=authorization, timeout=120, trust_env=False)

@@ -1,11 +1,12 @@
 """Connects a Label Studio project to this backend."""
 
+import hmac
 from base64 import b64encode
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 from geocore.workspace.versions import PREFIX
-from ml_backend.client import Json, LabelStudio
+from ml_backend.client import Json, LabelStudio, LabelStudioError
 
 USER, PROJECT_HEADER = "geoanno", "X-GeoAnno-Project"
 
@@ -25,6 +26,21 @@ class Address(NamedTuple):
     def authorization(self) -> str:
         return f"Basic {b64encode(f'{USER}:{self.secret}'.encode()).decode()}"
 
+    @property
+    def event_authorization(self) -> str:
+        """Label Studio shows a webhook's headers to every member, so these are good for nothing but events."""
+        return f"Bearer {hmac.new(self.secret.encode(), b'events', sha256).hexdigest()}"
+
+
+class UnreachableError(LabelStudioError):
+    def __init__(self, url: str, refusal: LabelStudioError) -> None:
+        remedy = (
+            "Its guard against private addresses is in the way: docs/deployment.md says how to open it."
+            if refusal.status == 403
+            else "Give `geoanno up` a --host that it can reach, or the --backend-url at which it does."
+        )
+        super().__init__(f"Label Studio cannot reach the backend at {url}. {remedy} {refusal}", refusal.status)
+
 
 def project_id(project: Any) -> int:
     """Label Studio writes a project as "<id>.<creation time>", and in events as an object."""
@@ -43,10 +59,15 @@ def attach(client: LabelStudio, project: Json, address: Address, version: str, u
         return False
     wanted = {"project": project["id"], "url": address.url, "title": version, "description": address.mark}
     credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": USER, "basic_auth_pass": address.secret}
-    if not ours:
-        ours = client.call("POST", "/ml/", wanted | credentials)
-    elif any(ours[key] != value for key, value in wanted.items()):
-        client.call("PATCH", f"/ml/{ours['id']}", wanted | credentials)
+    try:
+        if not ours:
+            ours = client.call("POST", "/ml/", wanted | credentials)
+        elif any(ours[key] != value for key, value in wanted.items()):
+            client.call("PATCH", f"/ml/{ours['id']}", wanted | credentials)
+    except LabelStudioError as error:
+        if error.status == 403 or "health check failed" in str(error) or "resolve hostname" in str(error):
+            raise UnreachableError(address.url, error) from error
+        raise
 
     # A manager who has chosen other stored predictions to show keeps them.
     shown = project["model_version"] or ""
@@ -54,7 +75,7 @@ def attach(client: LabelStudio, project: Json, address: Address, version: str, u
         client.call("PATCH", f"/projects/{project['id']}/", {"model_version": version})
 
     # Label Studio made the webhook, without credentials. Events only wake us, so they need no payload.
-    headers = {"Authorization": address.authorization, PROJECT_HEADER: str(project["id"])}
+    headers = {"Authorization": address.event_authorization, PROJECT_HEADER: str(project["id"])}
     hook = {"url": f"{address.url}/webhook", "headers": headers, "send_payload": False}
     for webhook in client.call("GET", "/webhooks/", project=project["id"]):
         is_ours = webhook["url"] == hook["url"] or webhook["headers"] == headers

@@ -3,18 +3,20 @@
 import logging
 import threading
 import time
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from secrets import compare_digest
 
 from sqlalchemy import update
 
+from geocore.backup.snapshots import take_daily
 from geocore.errors import InputError
 from geocore.tagging.settings import RELATION_METHODS, WITH_AGG
 from geocore.workspace import Workspace
 from geocore.workspace.projects import list_projects
 from geocore.workspace.tables import Project, Task, now
 from geocore.workspace.versions import base_model_for
-from ml_backend.attaching import Address, attach
+from ml_backend.attaching import Address, UnreachableError, attach
 from ml_backend.client import Json, LabelStudio, LabelStudioError
 from ml_backend.label_config import SpanConfig, read_config
 from ml_backend.project_loop import ProjectLoop
@@ -22,6 +24,7 @@ from ml_backend.trainer import Trainer
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 2.0
+MOST_REFUSALS = 5  # a busy backend can miss the one second that Label Studio gives it
 
 
 class Backend:
@@ -32,16 +35,19 @@ class Backend:
         self._loops: dict[int, ProjectLoop] = {}
         self._surveying = threading.Lock()
         self._plans: dict[int, tuple] = {}
+        self._refusals = defaultdict[int, deque[UnreachableError]](lambda: deque(maxlen=MOST_REFUSALS))
         with workspace.sessions() as session:
             self._invited = {project.id for project in list_projects(session)}
         self.trainer = Trainer(workspace)
 
     def start(self) -> None:
         self.trainer.start()
+        take_daily(self._workspace)
         threading.Thread(target=self._watch, name="projects", daemon=True).start()
 
-    def admits(self, authorization: str | None) -> bool:
-        return compare_digest((authorization or "").encode(), self.address.authorization.encode())
+    def admits(self, authorization: str | None, path: str) -> bool:
+        good = [self.address.authorization, *([self.address.event_authorization] if path == "/webhook" else [])]
+        return any(compare_digest((authorization or "").encode(), value.encode()) for value in good)
 
     def setup(self, project_id: int) -> str:
         """The version that is being served."""
@@ -68,7 +74,9 @@ class Backend:
         self._survey()
         deadline = time.monotonic() + seconds
         for loop in list(self._loops.values()):
-            loop.connected.wait(deadline - time.monotonic())
+            while not loop.connected.wait(0.2) and time.monotonic() < deadline:
+                if len(refusals := self._refusals[loop.project_id]) == MOST_REFUSALS:
+                    raise refusals[-1]
 
     def _train_now(self, loop: ProjectLoop) -> None:
         loop.catch_up(60)
@@ -113,7 +121,7 @@ class Backend:
             with self._workspace.sessions.begin() as session:
                 for project in list_projects(session):
                     if project.id not in configs:
-                        project.deleted_at = now()
+                        project.deleted_at = now() if self._client.follows(project.id) else None
                         self._loops.pop(project.id, None)
             for project_id, config in configs.items():
                 try:
@@ -147,4 +155,8 @@ class Backend:
             self.trainer.request(project.id)
 
     def _attach(self, listing: Json, version: str) -> bool:
-        return attach(self._client, listing, self.address, version, self._uninvited)
+        try:
+            return attach(self._client, listing, self.address, version, self._uninvited)
+        except UnreachableError as error:
+            self._refusals[listing["id"]].append(error)
+            raise

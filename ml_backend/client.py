@@ -1,20 +1,25 @@
 """The part of Label Studio's HTTP API that GeoAnno uses."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from datetime import datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 import httpx
+
+from geocore.workspace import Workspace
 
 Json = dict[str, Any]
 PAGE = 500
 STAMP = ("updated_at", "is_labeled", "total_annotations", "total_predictions")
 # Label Studio applies the list to the annotations inside a task too. Leaving out the rest makes it twice as fast.
 TASK_FIELDS = (
-    *("id", "data", "file_upload", "annotations", "predictions", *STAMP),
+    *("id", "data", "meta", "file_upload", "annotations", "predictions", *STAMP),
     *("result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "created_at", "last_action"),
+    "import_id",
 )
 RULING = "fixed_and_accepted"  # the `last_action` of an annotation that an adjudication wrote
 
@@ -25,16 +30,53 @@ class LabelStudioError(Exception):
         self.status = status
 
 
+@cache
+def trust() -> SSLContext:
+    """Honours $SSL_CERT_FILE, for an agency's own authority. httpx ignores it when told to ignore proxies."""
+    return httpx.create_ssl_context()
+
+
 def where(field: str, operator: str, kind: str, value: Any) -> Json:
     return {"filter": f"filter:tasks:{field}", "operator": operator, "type": kind, "value": value}
 
 
+class Token(httpx.Auth):
+    """A legacy token is sent as it is. A personal access token is traded for one that lasts five minutes."""
+
+    def __init__(self, api: str, token: str) -> None:
+        self._refresh = httpx.Request("POST", f"{api}/token/refresh/", json={"refresh": token})
+        self._is_personal = "." in token  # it is a JSON Web Token
+        self.header = "" if self._is_personal else f"Token {token}"
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        if self.header:
+            request.headers["Authorization"] = self.header
+            if (yield request).status_code != 401 or not self._is_personal:
+                return
+        self._refresh.extensions = request.extensions  # its time-outs
+        reply = yield self._refresh
+        if reply.is_success:
+            request.headers["Authorization"] = self.header = f"Bearer {json.loads(reply.read())['access']}"
+            yield request
+
+
 class LabelStudio:
-    def __init__(self, url: str, token: str) -> None:
-        self._http = httpx.Client(
-            base_url=f"{url.rstrip('/')}/api", headers={"Authorization": f"Token {token}"}, timeout=300, trust_env=False
-        )
+    def __init__(self, url: str, token: str, follows: Callable[[int], bool] = lambda project: True) -> None:
+        """A project that it does not follow is never listed."""
+        api = f"{url.rstrip('/')}/api"
+        self._token, self.follows = Token(api, token), follows
+        self._http = httpx.Client(base_url=api, auth=self._token, timeout=300, trust_env=False, verify=trust())
         self._emails: dict[int | None, str] = {None: ""}
+
+    @classmethod
+    def of(cls, workspace: Workspace, url: str) -> "LabelStudio":
+        theirs = workspace.attachment
+        return cls(url, theirs.token if theirs else workspace.secrets.token, workspace.follows)
+
+    def authorization(self) -> str:
+        """A value for that header, which works now."""
+        self.call("GET", "/current-user/whoami")
+        return self._token.header
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         response = self._send(method, path, body, query)
@@ -45,6 +87,8 @@ class LabelStudio:
             response = self._http.request(method, path, json=body, params=query)
         except httpx.TransportError as error:
             raise LabelStudioError(f"Label Studio does not answer ({error}).") from error
+        if response.status_code == 401:
+            raise LabelStudioError(f"Label Studio refuses GeoAnno's token: {response.text[:400]}", 401)
         if not response.is_success:
             message = f"Label Studio refused {method} {path} with {response.status_code}: {response.text[:400]}"
             raise LabelStudioError(message, response.status_code)
@@ -54,10 +98,9 @@ class LabelStudio:
         found: list[Json] = []
         page = 1
         while True:
-            reply = self.call(
-                "GET", "/projects/", include="id,title,label_config,model_version", page=page, page_size=100
-            )
-            found += reply["results"]
+            fields = "id,title,label_config,model_version,created_at"
+            reply = self.call("GET", "/projects/", include=fields, page=page, page_size=100)
+            found += (row for row in reply["results"] if self.follows(row["id"]))
             if not reply["next"]:
                 return found
             page += 1

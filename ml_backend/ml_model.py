@@ -1,6 +1,6 @@
 """The same backend, for teams that serve models through `label-studio-ml`: `python -m ml_backend.ml_model`.
 
-It reads LABEL_STUDIO_URL, LABEL_STUDIO_API_KEY (a legacy token), GEOANNO_BACKEND_URL and GEOANNO_WORKSPACE.
+It reads LABEL_STUDIO_URL, LABEL_STUDIO_API_KEY (either kind of token), GEOANNO_BACKEND_URL and GEOANNO_WORKSPACE.
 """
 
 import os
@@ -28,7 +28,7 @@ def workspace() -> Workspace:
 def backend() -> Backend:
     """One for the process: label-studio-ml builds a new model object for every task that is opened."""
     if not (token := os.environ.get("LABEL_STUDIO_API_KEY")):
-        raise InputError("Set LABEL_STUDIO_API_KEY to a legacy token from Label Studio's Account & Settings.")
+        raise InputError("Set LABEL_STUDIO_API_KEY to a token from Label Studio's Account & Settings.")
     client = LabelStudio(os.environ.get("LABEL_STUDIO_URL", "http://127.0.0.1:8080"), token)
     url = os.environ.get("GEOANNO_BACKEND_URL", "http://127.0.0.1:9090").rstrip("/")
     started = Backend(workspace(), client, Address(url, workspace().secrets.backend), uninvited=False)
@@ -53,7 +53,7 @@ def create_app() -> Flask:
 
     @app.before_request
     def admit_and_take_events() -> tuple[Response, int] | None:
-        if not backend().admits(request.headers.get("Authorization")):
+        if not backend().admits(request.headers.get("Authorization"), request.path):
             return jsonify(detail="This backend answers only with its secret."), 401
         if request.path != "/webhook":
             return None

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import httpx
@@ -9,41 +10,40 @@ import httpx
 from geocore.errors import InputError
 from geocore.workspace import Workspace
 from ml_backend.attaching import Address
-from ml_backend.client import LabelStudio
+from ml_backend.client import LabelStudio, trust
 
 RUNNING = "running.json"
 
 
+class Service(StrEnum):
+    LABEL_STUDIO = "label-studio"
+    BACKEND = "backend"
+    DASHBOARD = "dashboard"
+
+
 @dataclass(frozen=True)
-class Ports:
-    label_studio: int
+class Addresses:
+    """The first three are as GeoAnno's own processes reach them, and the public ones as people type them."""
 
-    @property
-    def dashboard(self) -> int:
-        return self.label_studio + 1
-
-    @property
-    def backend(self) -> int:
-        return self.label_studio + 2
-
-    @property
-    def label_studio_url(self) -> str:
-        return f"http://127.0.0.1:{self.label_studio}"
-
-    @property
-    def dashboard_url(self) -> str:
-        return f"http://127.0.0.1:{self.dashboard}"
-
-    @property
-    def backend_url(self) -> str:
-        return f"http://127.0.0.1:{self.backend}"
+    label_studio: str
+    dashboard: str
+    backend: str
+    public_label_studio: str
+    public_dashboard: str
 
 
-def saved_ports(workspace: Workspace) -> Ports | None:
+def saved_addresses(workspace: Workspace) -> Addresses | None:
     try:
-        return Ports(json.loads((workspace.folder / RUNNING).read_bytes())["port"])
+        return Addresses(**json.loads((workspace.folder / RUNNING).read_bytes()))
     except FileNotFoundError:
         return None
+
+
+def answers(url: str) -> bool:
+    try:
+        return httpx.get(url, trust_env=False, verify=trust(), timeout=30).is_success
+    except httpx.TransportError:
+        return False
 
 
 class NotRunningError(InputError):
@@ -52,28 +52,28 @@ class NotRunningError(InputError):
 
 
 class Servers:
-    def __init__(self, workspace: Workspace, ports: Ports) -> None:
-        self.workspace, self.ports = workspace, ports
-        self.label_studio = LabelStudio(ports.label_studio_url, workspace.secrets.token)
-        authorization = Address(ports.backend_url, workspace.secrets.backend).authorization
+    def __init__(self, workspace: Workspace, addresses: Addresses) -> None:
+        self.workspace, self.addresses = workspace, addresses
+        self.label_studio = LabelStudio.of(workspace, addresses.label_studio)
+        authorization = Address(addresses.backend, workspace.secrets.backend).authorization
         self._http = httpx.Client(headers={"Authorization": authorization}, timeout=300, trust_env=False)
 
     @classmethod
     def find(cls, workspace: Workspace) -> "Servers":
-        if not (ports := saved_ports(workspace)):
+        if not (addresses := saved_addresses(workspace)):
             raise NotRunningError(workspace)
-        servers = cls(workspace, ports)
+        servers = cls(workspace, addresses)
         servers.backend("/health")  # the file outlives a launcher that was killed
         return servers
 
     @property
     def label_studio_url(self) -> str:
         """As this process reaches it."""
-        return self.ports.label_studio_url
+        return self.addresses.label_studio
 
     def backend(self, path: str, body: Any = None) -> Any:
         try:
-            response = self._http.request("GET" if body is None else "POST", self.ports.backend_url + path, json=body)
+            response = self._http.request("GET" if body is None else "POST", self.addresses.backend + path, json=body)
         except httpx.TransportError:
             raise NotRunningError(self.workspace) from None
         if response.status_code in (400, 502):
@@ -83,15 +83,20 @@ class Servers:
         return response.json()
 
     def synchronise(self, project_id: int) -> None:
-        if not self.backend("/synchronise", {"project": project_id})["current"]:
+        if self.workspace.follows(project_id) and not self.backend("/synchronise", {"project": project_id})["current"]:
             raise InputError(
                 f"The backend cannot catch up with Label Studio. See {self.workspace.logs / 'backend.log'}."
             )
 
-    def are_up(self) -> bool:
+    def is_up(self, service: Service) -> bool:
+        if service is Service.LABEL_STUDIO:
+            return answers(f"{self.addresses.label_studio}/health")
+        if service is Service.DASHBOARD:
+            return answers(f"{self.addresses.dashboard}/_stcore/health")
         try:
-            self.backend("/health")
-            checks = f"{self.ports.label_studio_url}/health", f"{self.ports.dashboard_url}/_stcore/health"
-            return all(httpx.get(url, trust_env=False).is_success for url in checks)
-        except (InputError, httpx.TransportError):
+            return bool(self.backend("/health"))
+        except InputError:
             return False
+
+    def are_up(self) -> bool:
+        return all(map(self.is_up, Service))

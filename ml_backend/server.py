@@ -1,4 +1,7 @@
-"""Label Studio's ML backend protocol over HTTP: `python -m ml_backend.server WORKSPACE PORT`."""
+"""Label Studio's ML backend protocol over HTTP.
+
+`python -m ml_backend.server WORKSPACE LABEL_STUDIO_URL OWN_URL HOST PORT`, with its own URL as Label Studio calls it.
+"""
 
 import logging
 import sys
@@ -16,7 +19,6 @@ from geocore.workspace import Workspace
 from ml_backend.attaching import PROJECT_HEADER, Address, project_id
 from ml_backend.backend import Backend
 from ml_backend.client import Json, LabelStudio, LabelStudioError
-from ml_backend.running import Ports
 
 ProjectId = Annotated[int, BeforeValidator(project_id)]
 
@@ -44,7 +46,7 @@ def create_app(backend: Backend) -> FastAPI:
 
     @app.middleware("http")
     async def demand_secret(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
-        if backend.admits(request.headers.get("Authorization")):
+        if backend.admits(request.headers.get("Authorization"), request.scope["path"]):
             return await respond(request)
         return JSONResponse({"detail": "This backend answers only with its secret."}, 401)
 
@@ -86,10 +88,9 @@ def create_app(backend: Backend) -> FastAPI:
 if __name__ == "__main__":
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(0.0005)  # a prediction must not queue behind a thread that is mirroring
-    workspace, ports = Workspace(Path(sys.argv[1])), Ports(int(sys.argv[2]))
-    client = LabelStudio(ports.label_studio_url, workspace.secrets.token)
-    backend = Backend(workspace, client, Address(ports.backend_url, workspace.secrets.backend))
+    folder, label_studio_url, own_url, host, port = sys.argv[1:]
+    workspace = Workspace(Path(folder))
+    client = LabelStudio.of(workspace, label_studio_url)
+    backend = Backend(workspace, client, Address(own_url, workspace.secrets.backend))
     backend.start()
-    uvicorn.run(
-        create_app(backend), host="127.0.0.1", port=ports.backend, access_log=False, timeout_graceful_shutdown=2
-    )
+    uvicorn.run(create_app(backend), host=host, port=int(port), access_log=False, timeout_graceful_shutdown=2)

@@ -1,34 +1,23 @@
-"""Commands on a workspace: up, status, import, export and versions."""
+"""Commands on a workspace: status, import, export and versions."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from apps.cli.options import Columns, Output, WorkspaceFolder, say
+from apps.cli.serving import up as up
 from geocore.bootstrap.provenance import is_suggested
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows
 
+if TYPE_CHECKING:
+    from geocore.workspace.tables import Project
+
 ProjectName = Annotated[str, typer.Argument(help="Its title in Label Studio, or its id.")]
-
-
-def up(
-    port: Annotated[int, typer.Option(min=1, max=65533, help="Label Studio's. The next two are used too.")] = 8080,
-    workspace: WorkspaceFolder = None,
-) -> None:
-    """Run Label Studio, the backend and the dashboard until Ctrl-C."""
-    from apps.launcher import supervisor
-    from geocore.workspace import Workspace
-    from ml_backend.running import Ports
-
-    try:
-        supervisor.run(Workspace(workspace, create=True), Ports(port), say)
-    except supervisor.ServerError as error:
-        say(f"Error: {error}")
-        raise typer.Exit(1) from error
 
 
 def status(
@@ -50,15 +39,22 @@ def status(
         say(str(error))
         raise typer.Exit(1) from error
     with opened.sessions() as session:
-        projects = {
-            name: {"id": p.id, "model_version": None if p.served_version is None else version_name(p.served_version)}
-            for name, p in project_keys(list_projects(session)).items()
+        known = project_keys(list_projects(session))
+    projects = {
+        name: {
+            "id": p.id,
+            "model_version": None if p.served_version is None else version_name(p.served_version),
+            "retraining_paused": p.paused,
         }
-    token = {"authorization": f"Token {opened.secrets.token}"} if show_token else {}
+        for name, p in known.items()
+        if opened.follows(p.id)
+    }
+    _tell_of_pauses(known.values())
+    token = {"authorization": servers.label_studio.authorization()} if show_token else {}
     servers_json: dict[str, Any] = {
-        "label_studio": {"url": servers.ports.label_studio_url, **token},
-        "dashboard": {"url": servers.ports.dashboard_url},
-        "backend": {"url": servers.ports.backend_url},
+        "label_studio": {"url": servers.addresses.public_label_studio, **token},
+        "dashboard": {"url": servers.addresses.public_dashboard},
+        "backend": {"url": servers.addresses.backend},
     }
     if as_json:
         typer.echo(json.dumps(servers_json | {"projects": projects}, ensure_ascii=False))
@@ -148,4 +144,13 @@ def versions(
         rows = versions.history(opened, session, found)
     with suppress(NotRunningError):
         Servers.find(opened).synchronise(found.id)
+    _tell_of_pauses([found])
     write_rows(rows)
+
+
+def _tell_of_pauses(projects: "Iterable[Project]") -> None:
+    from geocore.workspace.deletions import PAUSED
+
+    for project in projects:
+        if project.paused:
+            say(f"{project.name}: {PAUSED}")

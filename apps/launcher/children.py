@@ -66,8 +66,8 @@ class Children:
             ended = f"{child.program.name} ended unexpectedly (code {child.process.returncode})"
             if child.deaths >= MOST_DEATHS:
                 raise ServerError(f"{ended} {MOST_DEATHS} times in a row, so GeoAnno stops. See {child.log}.")
-            child.start()
-            with suppress(OSError):  # the disk may be full
+            with suppress(OSError):  # on a full disk, the start is tried again and the message is lost
+                child.start()
                 say(f"{ended}, and is starting again. See {child.log}.")
 
     def _dead(self) -> list[Child]:

@@ -1,27 +1,23 @@
 """The settings that Label Studio runs with."""
 
 import os
-from ipaddress import IPv4Network
 from pathlib import Path
 
-from geocore.workspace import Workspace
+from sqlalchemy import NullPool, create_engine
 
-MODULE = "adjusted_label_studio"
-# Label Studio may call the backend on 127.0.0.1, and no other private address.
-PRIVATE_NETWORKS = [
-    *map(str, IPv4Network("127.0.0.0/8").address_exclude(IPv4Network("127.0.0.1/32"))),
-    *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"),
-    *("192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3", "::/3", "2001::/32", "2002::/16", "fc00::/6"),
-]
+from apps.launcher.children import Program
+from apps.launcher.layout import Layout, bracketed
+from geocore.errors import InputError
+from geocore.workspace import Workspace
+from geocore.workspace.database import opening, postgresql_address
+from ml_backend.running import Service
+
+DATABASE_URL = "GEOANNO_LABEL_STUDIO_DATABASE_URL"
 # Label Studio reads bare names such as HOST, DEBUG and DJANGO_DB, so it inherits only what any program needs.
 INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "LD_LIBRARY_PATH")
 
 
-def arguments(port: int) -> list[str]:
-    return ["start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
-
-
-def environment(workspace: Workspace) -> dict[str, str]:
+def program(workspace: Workspace, layout: Layout, python: Path) -> Program:
     settings = {
         "BASE_DATA_DIR": str(workspace.label_studio),
         "USERNAME": workspace.secrets.email,
@@ -29,19 +25,36 @@ def environment(workspace: Workspace) -> dict[str, str]:
         "USER_TOKEN": workspace.secrets.token,
         "ENABLE_LEGACY_API_TOKEN": "true",
         "DISABLE_SIGNUP_WITHOUT_LINK": "true",
-        "ALLOWED_HOSTS": "127.0.0.1,localhost",
+        "ALLOWED_HOSTS": ",".join(map(bracketed, layout.allowed_hosts)),
+        "CSRF_TRUSTED_ORIGINS": layout.addresses.public_label_studio,
         "CORS_ALLOW_ALL_ORIGINS": "false",
-        "USE_DEFAULT_BANNED_SUBNETS": "false",
-        "USER_ADDITIONAL_BANNED_SUBNETS": ",".join(PRIVATE_NETWORKS),
+        "LOCAL_FILES_SERVING_ENABLED": "false",  # or it serves a folder that it finds by name where it is started
         "COLLECT_ANALYTICS": "false",
         "LATEST_VERSION_CHECK": "false",
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
     }
-    return {
-        **{name: os.environ[name] for name in (*INHERITED, "GEOANNO_LABEL_STUDIO_DATABASE_URL") if name in os.environ},
+    environment = {
+        **{name: value for name, value in os.environ.items() if name in INHERITED or name.startswith("PG")},
         **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
+        DATABASE_URL: _checked_database_url(),
+        "GEOANNO_BACKENDS": " ".join(layout.reachable_backends),
         "PYTHONPATH": str(Path(__file__).with_name("label_studio_site")),
         "PYTHONUTF8": "1",
         "PYTHONWARNINGS": "ignore::RuntimeWarning",  # it warns of its own parsing of each date that we filter by
     }
+    host, port = bracketed(layout.host), str(layout.port(Service.LABEL_STUDIO))
+    arguments = ["start", "--no-browser", "--internal-host", host, "--port", port]
+    return Program("Label Studio", "adjusted_label_studio", arguments, environment, python)
+
+
+def _checked_database_url() -> str:
+    """Empty for SQLite. A fault is reported here, and not in a log."""
+    if not (url := os.environ.get(DATABASE_URL)):
+        return ""
+    address, ours = postgresql_address(url, DATABASE_URL), os.environ.get("GEOANNO_DATABASE_URL")
+    if ours and address == postgresql_address(ours, "GEOANNO_DATABASE_URL"):
+        raise InputError(f"{DATABASE_URL} and GEOANNO_DATABASE_URL name one database. Give each its own.")
+    with opening(DATABASE_URL):
+        create_engine(address, poolclass=NullPool).connect().close()
+    return address.set(drivername="postgresql").render_as_string(hide_password=False)

@@ -5,16 +5,16 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 
+import django
+import guards
 from django.conf import settings
 from django.core.servers.basehttp import WSGIRequestHandler
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from guards import View
 from label_studio import server
 from psycopg.conninfo import conninfo_to_dict
-
-View = Callable[[HttpRequest], HttpResponse]
 
 
 def without_tips(respond: View) -> View:
@@ -49,8 +49,13 @@ def postgresql(url: str) -> dict[str, object]:
 if __name__ == "__main__":
     sys.path.insert(0, server.LS_PATH)
     os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
-    settings.MIDDLEWARE.insert(0, "adjusted_label_studio.without_tips")
-    settings.MIDDLEWARE.append("adjusted_label_studio.forgiving_lost_predictions")
+    settings.MIDDLEWARE[:0] = ["adjusted_label_studio.without_tips", "guards.securing_cookies"]
+    settings.MIDDLEWARE += [
+        "guards.without_settings_page",
+        "guards.limiting_guesses",
+        "adjusted_label_studio.forgiving_lost_predictions",
+    ]
+    settings.SECURE_PROXY_SSL_HEADER = "HTTP_X_FORWARDED_PROTO", "https"
     if url := os.environ.get("GEOANNO_LABEL_STUDIO_DATABASE_URL"):
         settings.DATABASES["default"] = postgresql(url)
     else:  # By default SQLite fails a second writer instead of waiting.
@@ -62,4 +67,7 @@ if __name__ == "__main__":
     WSGIRequestHandler.disable_nagle_algorithm = True
     # The backend polls, so a line for every request would fill the disk.
     settings.LOGGING["loggers"]["django.server"] = {"level": "WARNING"}
+    guards.open_only_to(os.environ["GEOANNO_BACKENDS"].split())
+    django.setup()
+    guards.reserve_for_the_admin()
     server.main()

@@ -1,5 +1,7 @@
 """Commands that make labelled data out of raw records: dictionary, autolabel, workbooks, collect, corpus, simulate."""
 
+import pickle
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +11,13 @@ import typer
 
 from apps.cli import campaign
 from apps.cli.campaign import CampaignName, NameColumn, read_dictionaries
-from apps.cli.options import Columns, Input, Output, WorkspaceFolder, say
+from apps.cli.options import Columns, Input, Output, Scheduler, WorkspaceFolder, say
+from geocore.batch.jobs import Autolabel, counted
+from geocore.batch.running import run
 from geocore.errors import InputError
-from geocore.formats import Source, read_records, write_records, write_rows
+from geocore.formats import Block, Source, read_records, write_blocks, write_records, write_rows
 from geocore.formats.output import replacing
+from geocore.formats.source import temporary_space
 from geocore.records import Record
 
 if TYPE_CHECKING:
@@ -69,27 +74,19 @@ def autolabel(
     name_column: NameColumn = None,
     output: Output = None,
     set_aside: Annotated[Path | None, typer.Option(help="Write the other records here, each with its reason.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Label PER, TEL, LOC, PLT and INF in the records that name exactly one community of a dictionary."""
-    from geocore.bootstrap.autolabel import Outcome, autolabel, with_reason
+    from geocore.bootstrap.autolabel import Outcome, screen
     from geocore.bootstrap.dictionary import Dictionary
 
     if set_aside and output and set_aside.resolve() == output.resolve():
         raise InputError(f"{output}: give --set-aside and --output different files.")
-    names, counts, others = Dictionary.of(read_dictionaries(dictionary, name_column)), Counter[str](), list[Record]()
-
-    def kept() -> Iterator[Record]:
-        for outcome, record in autolabel(read_records(input, column or ()), names):
-            counts[outcome] += 1
-            if outcome == Outcome.KEPT:
-                yield record
-            elif set_aside:
-                others.append(with_reason(outcome, record))
-        if set_aside:  # before the output takes its place, so that a failure leaves neither
-            write_records(others, set_aside)
-
+    names, counts = Dictionary.of(read_dictionaries(dictionary, name_column)), Counter[str]()
     _describe(names)
-    write_records(kept(), output)
+    records = screen(read_records(input, column or ()))
+    with run(Autolabel(names, output, set_aside), records, say, scheduler, output) as results:
+        write_blocks(_kept(counted(results, counts), set_aside, input), output, like=input)
     total, count = counts.total(), counts.pop(Outcome.KEPT, 0)
     say(f"Kept {count:,} of {total:,} records. Set aside: {_tally(counts)}.")
 
@@ -207,6 +204,20 @@ def simulate(
         needed = simulation.share_needed(curves)
         verdict = f"reaches it with {needed:.0%} of the characters" if needed else "does not reach it"
         say(f"Random order ends at F1 {100 * curves['random'][-1][1]:.1f}. Active order {verdict}.")
+
+
+def _kept(pairs: Iterator[tuple[Block, Block]], set_aside: Path | None, input: str) -> Iterator[Block]:
+    """Writes the others last, but before the output takes its place, so that a failure leaves neither."""
+    with tempfile.TemporaryFile() as others:
+        count = 0
+        for kept, other in pairs:
+            yield kept
+            with temporary_space():
+                pickle.dump(other, others)
+            count += 1
+        if set_aside:
+            others.seek(0)
+            write_blocks((pickle.load(others) for _ in range(count)), set_aside, like=input)
 
 
 def _some_records(input: str, columns: list[str] | None = None) -> list[Record]:

@@ -5,12 +5,17 @@ from typing import Annotated
 
 import typer
 
-Input = Annotated[str, typer.Argument(help="A .jsonl, .txt, .csv, .tsv or .xlsx file, or - for standard input.")]
+Input = Annotated[
+    str, typer.Argument(help="A .jsonl, .txt, .csv, .tsv, .xlsx or .parquet file, or - for standard input.")
+]
 Columns = Annotated[
     list[str] | None, typer.Option("--column", help="The column that holds the text. Repeat it to join columns.")
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here, in the format of the extension. Default: JSON Lines.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. With -o, a stopped run resumes.")
 ]
 WorkspaceFolder = Annotated[
     Path | None,

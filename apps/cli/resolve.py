@@ -3,19 +3,22 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+from more_itertools import spy
 
-from apps.cli.options import Columns, Output, WorkspaceFolder, say
+from apps.cli.options import Columns, Output, Scheduler, WorkspaceFolder, say
+from geocore.batch.jobs import Resolve, counted
+from geocore.batch.running import run
 from geocore.errors import InputError
-from geocore.formats import Source, read_records, write_rows
+from geocore.formats import Source, read_records, write_blocks
 from geocore.records import Record
 
 Addresses = Annotated[
     str,
     typer.Argument(
-        metavar="INPUT", help="A .jsonl, .txt, .csv, .tsv or .xlsx file, - for standard input, or an address."
+        metavar="INPUT", help="A .jsonl, .txt, .csv, .tsv, .xlsx or .parquet file, - for standard input, or an address."
     ),
 ]
 Within = Annotated[
@@ -28,6 +31,7 @@ WithinColumns = Annotated[
 Units = Annotated[Path | None, typer.Option(help="A table of your own units and aliases: name, kind, place, code.")]
 WithParts = Annotated[bool, typer.Option("--parts", help="Add village, road, number, estate, building and room.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Add why: which characters gave which level.")]
+HEADER_ROWS = 5000  # JSON Lines has no header, so its columns are those that any of the first rows has
 
 
 def resolve(
@@ -40,20 +44,22 @@ def resolve(
     explain: Explain = False,
     output: Output = None,
     workspace: WorkspaceFolder = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Add the province, city, district and township of each address."""
     from geocore.places.additions import resolver_with
-    from geocore.places.rows import beside, cells
+    from geocore.places.rows import as_given, own_names
 
-    records = [Record(source)] if _is_address(source) else list(read_records(source, column or ()))
-    resolver, rows = resolver_with(units, accepted_places(workspace)), _as_given(records)
-    default = resolver.place(within) if within else None
-    contexts = [cell or default for cell in cells(rows, within_column, source)] if within_column else default
-    columns = resolver.resolve([record.text for record in records], contexts).columns(parts, explain)
-    write_rows(beside(rows, columns), output)
+    records = iter([Record(source)]) if _is_address(source) else read_records(source, column or ())
+    head, records = spy(records, HEADER_ROWS if within_column else 0)
+    within_columns = own_names([*map(as_given, head)], within_column or (), source)
+    resolver, statuses = resolver_with(units, accepted_places(workspace)), Counter[str]()
+    job = Resolve(resolver, resolver.place(within) if within else None, within_columns, parts, explain, output)
+    with run(job, records, say, scheduler, output) as results:
+        write_blocks(counted(results, statuses), output, like=source)
     if output:
-        counts = "".join(f", {count:,} {status}" for status, count in Counter(columns["status"]).most_common())
-        say(f"Wrote {len(rows):,} rows to {output}{counts}.")
+        counts = "".join(f", {count:,} {status}" for status, count in statuses.most_common())
+        say(f"Wrote {statuses.total():,} rows to {output}{counts}.")
 
 
 def accepted_places(folder: Path | None) -> Source | None:
@@ -73,11 +79,3 @@ def accepted_places(folder: Path | None) -> Source | None:
 def _is_address(source: str) -> bool:
     """Chinese, and without the extension that every input file has."""
     return bool(re.search("[一-鿿]", source)) and not re.search(r"\.[A-Za-z]\w*$", source)
-
-
-def _as_given(records: list[Record]) -> list[dict[str, Any]]:
-    """The input's rows, with `text` only where no column of theirs holds it."""
-    for name in records[0].extra if records else ():
-        if all(str(record.extra.get(name) or "") == record.text for record in records) and any(r.text for r in records):
-            return [record.extra for record in records]
-    return [record.to_dict() if record.spans else record.extra | {"text": record.text} for record in records]

@@ -2,12 +2,16 @@
 
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from apps.cli.options import Columns, say
+from apps.cli.options import Columns, Scheduler, say
+from apps.cli.resolve import accepted_places
+from geocore.batch.running import run
 from geocore.errors import InputError
 from geocore.places.coordinates import Datum
 from geocore.sites.shapes import Sheet
@@ -34,7 +38,9 @@ Inputs = Annotated[
 Result = Annotated[
     Path | None,
     typer.Option(
-        "--output", "-o", help="A .jsonl, .csv, .tsv, .xlsx, .geojson, .gpkg or .html file. Default: JSON Lines."
+        "--output",
+        "-o",
+        help="A .jsonl, .csv, .tsv, .xlsx, .parquet, .geojson, .gpkg or .html file. Default: JSON Lines.",
     ),
 ]
 Unmasked = Annotated[
@@ -68,25 +74,27 @@ def sites(
     ] = None,
     model: Annotated[str | None, typer.Option(help="A model's name or folder. Default: outbreak.")] = None,
     workspace: Annotated[
-        Path | None, typer.Option(envvar="GEOANNO_WORKSPACE", help="Use this workspace's retrained outbreak model.")
+        Path | None,
+        typer.Option(envvar="GEOANNO_WORKSPACE", help="Use this workspace's outbreak model and accepted places."),
     ] = None,
     unmasked: Unmasked = False,
     language: MapLanguage = Language.EN,
     output: Result = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the sites in case reports and notices: where, when, in what role, and on what evidence."""
     from geocore import load_model
     from geocore.formats import Source
-    from geocore.formats.output import open_output
+    from geocore.places.additions import resolver_with
     from geocore.sites.crawl import Crawler, Limits
-    from geocore.sites.exports import check_extension, export
+    from geocore.sites.exports import check_extension, write_export
     from geocore.sites.extraction import extract
     from geocore.sites.intake import Intake
     from geocore.sites.ledger import build_ledger
     from geocore.sites.maps import Look
     from geocore.sites.points import read_points
 
-    extension = check_extension(output)
+    extension = check_extension(output, table)
     if points and not datum:
         raise InputError(
             f"{points}: say which coordinates it holds, with --datum wgs84, gcj02 or bd09. They differ by up to 1 km."
@@ -100,12 +108,10 @@ def sites(
         Crawler(Limits(depth=crawl, pages=max_pages), resume).fetch_into(intake, lambda url: say(f"Fetching {url}"))
     if not intake.reports:
         raise InputError("\n".join(intake.problems))
-    ledger = build_ledger(intake.reports, extract(intake.reports, tagger), points=known_points)
-    content = export(
-        ledger, extension, Look(language, masked=not unmasked and extension != ".jsonl"), table, everything
-    )
-    with open_output(output) as file:
-        file.write(content)
+    job = partial(extract, model=tagger, resolver=resolver_with(accepted_places(workspace)))
+    with run(job, intake.reports, say, scheduler, output) as findings:
+        ledger = build_ledger(intake.reports, [*chain.from_iterable(findings)], points=known_points)
+        write_export(ledger, output, Look(language, masked=not unmasked and extension != ".jsonl"), table, everything)
     _say_some([f"Warning: {problem}" for problem in (*intake.problems, *skipped)])
     _summarise(ledger)
 

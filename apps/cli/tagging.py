@@ -1,17 +1,17 @@
 """Commands on files: tag, train, evaluate, compare and convert."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from apps.cli.options import Columns, Input, Output, say
+from apps.cli.options import Columns, Input, Output, Scheduler, say
+from geocore.batch.jobs import Tag
+from geocore.batch.running import run
 from geocore.errors import InputError
-from geocore.formats import read_records, write_records, write_rows
+from geocore.formats import read_records, write_blocks, write_records, write_rows
 from geocore.quality.scores import summarise
 from geocore.records import Record
 from geocore.tagging.model import Model, load_model
@@ -29,7 +29,6 @@ Encoder = Annotated[
 ]
 Method = Annotated[str, typer.Option(help=f"{', '.join(METHODS)}. For relations too: {', '.join(RELATION_METHODS)}.")]
 Adversarial = Annotated[bool, typer.Option(help="A BiLSTM trains twice as long, and gains about half a point.")]
-RECORDS_AT_ONCE = 8192
 
 
 def tag(
@@ -41,19 +40,13 @@ def tag(
     min_score: Annotated[
         float | None, typer.Option(min=0, max=1, help="Leave out less sure spans. Default: the model's own setting.")
     ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find labelled spans in texts, and their relations where the model knows some."""
     tagger = load_model(model) if agg else replace(load_model(model), gaps={})
     tagger = tagger if min_score is None else replace(tagger, min_score=min_score)
-    records = read_records(input, column or ())
-
-    def tagged() -> Iterator[Record]:
-        while chunk := list(islice(records, RECORDS_AT_ONCE)):
-            for given, found in zip(chunk, tagger.predict(record.text for record in chunk), strict=True):
-                found.extra, found.origin = given.with_labels_aside(), given.origin
-                yield found
-
-    write_records(tagged(), output)
+    with run(Tag(tagger, output), read_records(input, column or ()), say, scheduler, output) as blocks:
+        write_blocks(blocks, output, like=input)
 
 
 def train(
@@ -150,7 +143,10 @@ def compare(
     settings = Settings(epochs=epochs, seed=seed, gaps=_gaps(gap), encoder=encoder)
     labelled, scored = _labelled(records), _labelled(dev)
     base = load_model(start) if start else None
-    methods = method or [*comparison.usual_methods(any(r.relations for r in labelled)), *([base.method] if base else [])]
+    methods = method or [
+        *comparison.usual_methods(any(r.relations for r in labelled)),
+        *([base.method] if base else []),
+    ]
     rows = comparison.compare(labelled, scored, methods, settings, say, base, curve, examples)
     write_rows(rows, output)
 
@@ -160,8 +156,8 @@ def convert(
     output: Annotated[str, typer.Argument(help="Its extension is the format. - is JSON Lines on standard output.")],
     column: Columns = None,
 ) -> None:
-    """Convert between .jsonl, .txt, .csv, .tsv, .xlsx, .json (Label Studio), .bio, .bios, .bioes and .bmes."""
-    write_records(read_records(input, column or ()), output, as_workbook=True)
+    """Convert between .jsonl, .txt, .csv, .tsv, .xlsx, .parquet, .json (Label Studio), .bio, .bios, .bioes, .bmes."""
+    write_records(read_records(input, column or ()), output, as_workbook=True, like=input)
 
 
 def _describe(model: Model) -> None:

@@ -87,6 +87,9 @@ class Gazetteer:
         provinces = np.where(self.abroad, NOWHERE, self.lineage[:, Level.PROVINCE])
         self.province_numbers = np.unique(provinces, return_inverse=True)[1]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Gazetteer, (self._unit_columns, self.name_columns)
+
     def __getitem__(self, code: str) -> Unit:
         if code not in self:
             raise KeyError(code)

@@ -28,6 +28,10 @@ class Resolver:
         self.gazetteer = gazetteer or load_gazetteer()
         self._index = NameIndex(self.gazetteer)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The index cannot be pickled, and is quickly built again."""
+        return Resolver, (self.gazetteer,)
+
     def resolve(self, texts: Iterable[Any], within: Context | Iterable[Any] = None) -> Resolutions:
         """Anything that is not a string has no place.
 

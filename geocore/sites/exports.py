@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ import pandas as pd
 import shapely
 
 from geocore.errors import InputError
-from geocore.formats import ROW_WRITERS, rows_as_bytes
+from geocore.formats import ROW_WRITERS, rows_as_bytes, write_rows
+from geocore.formats.output import open_output
 from geocore.formats.spreadsheet import write_excel
 from geocore.places.boundaries import load_boundaries
 from geocore.places.resolution import Status
@@ -37,20 +38,31 @@ MENTION_COLUMNS = [
     *("is_named", "lon", "lat", "precision", "clause"),
 ]
 
-Rows = list[dict[str, Any]]
+Row = dict[str, Any]
+Rows = list[Row]
 
 
-def check_extension(path: Path | None) -> str:
+def check_extension(path: Path | None, sheet: Sheet | None = None) -> str:
     extension = path.suffix.lower() if path and str(path) != "-" else ".jsonl"
     if extension not in EXTENSIONS:
         raise InputError(f"{path}: the name must end in one of {', '.join(EXTENSIONS)}.")
+    if sheet and extension not in ROW_WRITERS:
+        raise InputError(f"--table needs a name that ends in one of {', '.join(ROW_WRITERS)}.")
     return extension
+
+
+def write_export(ledger: Ledger, path: Path | None, look: Look, sheet: Sheet | None, everything: bool) -> None:
+    """As `export`, but a single table is written as its rows are made."""
+    extension = check_extension(path, sheet)
+    if extension in ROW_WRITERS and extension != ".xlsx":
+        write_rows(_sheets(ledger, look.masked, everything)[sheet or Sheet.MENTIONS](), path)
+    else:
+        with open_output(path) as file:
+            file.write(export(ledger, extension, look, sheet, everything))
 
 
 def export(ledger: Ledger, extension: str, look: Look, sheet: Sheet | None = None, everything: bool = False) -> bytes:
     """A workbook has every sheet unless one is chosen. `everything` keeps the foreign and `other` mentions."""
-    if sheet and extension not in ROW_WRITERS:
-        raise InputError(f"--table needs a name that ends in one of {', '.join(ROW_WRITERS)}.")
     if extension == ".html":
         return whole_map(ledger.mentions, look).encode()
     if extension == ".geojson":
@@ -65,7 +77,7 @@ def export(ledger: Ledger, extension: str, look: Look, sheet: Sheet | None = Non
     return file.getvalue()
 
 
-def _sheets(ledger: Ledger, masked: bool, everything: bool) -> dict[Sheet, Callable[[], Rows]]:
+def _sheets(ledger: Ledger, masked: bool, everything: bool) -> dict[Sheet, Callable[[], Iterable[Row]]]:
     mentions = ledger.mentions
     abroad = mentions[(mentions["status"] == Status.ABROAD.value) & mentions["role"].isin(SITE_ROLES)]
     return {
@@ -85,10 +97,10 @@ def _sheets(ledger: Ledger, masked: bool, everything: bool) -> dict[Sheet, Calla
 
 def case_rows(cases: pd.DataFrame) -> Rows:
     written = ["; ".join(" ".join(filter(None, vehicle)) for vehicle in vehicles) for vehicles in cases["vehicles"]]
-    return _records(cases.assign(vehicles=pd.Series(written, cases.index, object)))
+    return [*_records(cases.assign(vehicles=pd.Series(written, cases.index, object)))]
 
 
-def _mention_rows(ledger: Ledger, mentions: pd.DataFrame, masked: bool) -> Rows:
+def _mention_rows(ledger: Ledger, mentions: pd.DataFrame, masked: bool) -> Iterator[Row]:
     """Unmasked rows carry the masked clause too, for `geoanno map`: only the whole report shows who is named."""
     if masked:
         table = mentions.assign(**{name: mentions[f"masked_{name}"] for name in ("mention", "detail", "clause")})[
@@ -99,19 +111,16 @@ def _mention_rows(ledger: Ledger, mentions: pd.DataFrame, masked: bool) -> Rows:
     cases = {row.pop("case"): row for row in case_rows(ledger.cases.drop(columns="publisher"))}
     no_case, reports = (
         dict.fromkeys(["kind", "onset", "diagnosed", "vehicles"]),
-        _records(ledger.reports[["source", "title", "published"]]),
+        [*_records(ledger.reports[["source", "title", "published"]])],
     )
-    return [
-        row | cases.get(row["case"], no_case) | reports[position]
-        for row, position in zip(_records(table), mentions["position"], strict=True)
-    ]
+    for row, position in zip(_records(table), mentions["position"], strict=True):
+        yield row | cases.get(row["case"], no_case) | reports[position]
 
 
-def _records(table: pd.DataFrame) -> Rows:
+def _records(table: pd.DataFrame) -> Iterator[Row]:
     names = list(table.columns)
-    return [
-        dict(zip(names, cells, strict=True)) for cells in zip(*(table[name].tolist() for name in names), strict=True)
-    ]
+    for cells in zip(*(table[name].tolist() for name in names), strict=True):
+        yield dict(zip(names, cells, strict=True))
 
 
 def _site_features(ledger: Ledger) -> geopandas.GeoDataFrame:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from geocore.places.gazetteer import Unit
 from geocore.places.naming import Level
+from geocore.places.resolver import Resolver
 from geocore.records import Span
 from geocore.sites.cases import find_cases
 from geocore.sites.dates import Timeline
@@ -39,10 +40,12 @@ class _Draft(NamedTuple):
     clauses: Clauses
 
 
-def extract(reports: Sequence[Report], model: Model, names: Sequence[str] = ()) -> list[Findings]:
+def extract(
+    reports: Sequence[Report], model: Model, names: Sequence[str] = (), resolver: Resolver | None = None
+) -> list[Findings]:
     """`names` are sites to find wherever they are written, whatever the model says."""
     findings: list[Findings] = []
-    lookup = Lookup()
+    lookup = Lookup(resolver)
     for first in range(0, len(reports), BATCH):
         batch = reports[first : first + BATCH]
         tagged = model.predict([report.text for report in batch])

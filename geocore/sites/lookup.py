@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from geocore.places.gazetteer import Unit, load_gazetteer
 from geocore.places.resolution import Status
-from geocore.places.resolver import load_resolver
+from geocore.places.resolver import Resolver, load_resolver
 from geocore.sites.divisions import unit_of
 from geocore.sites.shapes import Basis, Form, Report
 from geocore.sites.wording import HAN
@@ -27,19 +27,24 @@ class Placement(NamedTuple):
 class Lookup:
     """The resolver, asked once for each name and context, and in bulk where the questions are known beforehand."""
 
-    def __init__(self) -> None:
+    def __init__(self, resolver: Resolver | None = None) -> None:
+        self._resolver = resolver or load_resolver()
         self._answers: dict[tuple[str, str | None], Placement] = {}
 
     def prepare(self, questions: Iterable[tuple[str, Unit | None]]) -> None:
         asked = dict.fromkeys((name, within.code if within else None) for name, within in questions)
         new = [question for question in asked if question not in self._answers]
-        found = load_resolver().resolve([name for name, _ in new], [within for _, within in new])
-        columns, codes = found.columns(), load_gazetteer().codes
+        found = self._resolver.resolve([name for name, _ in new], [within for _, within in new])
+        columns, gazetteer, shipped = found.columns(), self._resolver.gazetteer, load_gazetteer()
         answers = zip(
             found.unit_numbers.tolist(), columns["detail"], columns["status"], columns["candidates"], strict=True
         )
         for question, (number, detail, status, candidates) in zip(new, answers, strict=True):
-            unit = unit_of(codes[number]) if number >= 0 else None
+            code = gazetteer.codes[number] if number >= 0 else None
+            # Tables and maps know only the shipped units, so an added one is a place inside its parent.
+            while code and code not in shipped and (added := gazetteer[code]).parent:
+                code, detail = added.parent.code, added.name + (detail or "")
+            unit = unit_of(code) if code else None
             self._answers[question] = Placement(unit, detail, Status(status), candidates, Basis.TEXT if unit else None)
 
     def __call__(self, name: str, within: Unit | None = None) -> Placement:

@@ -44,4 +44,6 @@ if __name__ == "__main__":
     for slow_to_import in "altair", "pandas":
         import_module(slow_to_import)
     threading.Thread(target=keep_ready, args=[workspace], daemon=True).start()
-    cli.main(["run", str(Path(__file__).with_name("app.py")), *sys.argv[1:]], prog_name="streamlit")
+    # Off loopback, Streamlit's welcome would ask a public service for this machine's address.
+    options = ["--logger.hideWelcomeMessage=true", *sys.argv[1:]]
+    cli.main(["run", str(Path(__file__).with_name("app.py")), *options], prog_name="streamlit")

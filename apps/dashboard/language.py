@@ -5,11 +5,13 @@ import re
 import streamlit as st
 
 LANGUAGES = {"en": "English", "zh": "中文"}
+LANGUAGE_COOKIE = "geoanno_language"
 
 
 def choose_language() -> None:
-    """Starts in the browser's language."""
-    st.session_state.setdefault("language", "zh" if (st.context.locale or "").startswith("zh") else "en")
+    """Starts in the language that was chosen at the sign-in, or else in the browser's."""
+    wanted = st.context.cookies.get(LANGUAGE_COOKIE) or st.context.locale or ""
+    st.session_state.setdefault("language", "zh" if wanted.startswith("zh") else "en")
     st.sidebar.radio("Language / 语言", LANGUAGES, format_func=LANGUAGES.__getitem__, key="language", horizontal=True)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from apps.dashboard.access.visitor import visitor
 from apps.dashboard.context import choose_project, invite_to_label, workspace
 from apps.dashboard.language import literal, t
 from geocore.errors import InputError
@@ -14,6 +15,7 @@ from geocore.quality.audit import Audit
 from geocore.quality.documents import to_excel, to_html
 from geocore.quality.wording import Wording
 from geocore.workspace.audits import current_audit
+from geocore.workspace.projects import project_to_change
 from geocore.workspace.studies import Studies
 from geocore.workspace.tables import Project
 from ml_backend.client import LabelStudioError
@@ -71,7 +73,8 @@ class Desk:
 
         def on_click() -> None:
             try:
-                act(Reviewer(Servers.find(workspace()), self.project))
+                manager = visitor().account
+                act(Reviewer(Servers.find(workspace()), self.project, manager and manager.id))
                 st.toast(done, icon=":material/check:")
             except (InputError, LabelStudioError) as error:
                 st.error(literal(error))
@@ -81,7 +84,7 @@ class Desk:
 
     def change(self, edit: Callable[[Project], object]) -> None:
         with workspace().sessions.begin() as session:
-            edit(session.get_one(Project, self.project.id))
+            edit(project_to_change(session, self.project.id))
 
 
 def open_desk(title: str, needs_work: bool = True) -> Desk:

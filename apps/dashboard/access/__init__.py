@@ -1,0 +1,1 @@
+"""Who reaches the dashboard: the sign-in, and the guard in front of every request."""

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tomllib
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
@@ -9,24 +10,31 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
+CORE = ""  # in place of an extra's name: what every installation has
 
 
 def is_checkout() -> bool:
     return (ROOT / "label_config").is_dir()  # in a wheel it lies beneath geocore
 
 
-def extras() -> list[str]:
-    return [extra for extra in metadata.metadata("geoanno").get_all("Provides-Extra", []) if extra != "dev"]
+def declared() -> dict[str, list[Requirement]]:
+    """By extra. A checkout may have moved on since it was installed, so there pyproject.toml decides."""
+    if is_checkout():
+        project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+        stated = {CORE: project["dependencies"]} | project["optional-dependencies"]
+        return {extra: list(map(Requirement, lines)) for extra, lines in stated.items()}
+    extras = CORE, *metadata.metadata("geoanno").get_all("Provides-Extra", [])
+    return {extra: _needs("geoanno", extra) for extra in extras}
 
 
-def requirements(extra: str = "", of: str = "geoanno") -> list[Requirement]:
-    """Those that an extra adds or, without one, those that every installation has."""
+def _needs(package: str, extra: str) -> list[Requirement]:
+    """What this extra adds, on this machine."""
 
     def applies(requirement: Requirement, extra: str) -> bool:
         return not requirement.marker or requirement.marker.evaluate({"extra": extra})
 
-    stated = map(Requirement, metadata.requires(of) or ())
-    chosen = [one for one in stated if applies(one, extra) and not (extra and applies(one, ""))]
+    stated = map(Requirement, metadata.requires(package) or ())
+    chosen = [one for one in stated if applies(one, extra) and not (extra and applies(one, CORE))]
     for requirement in chosen:
         requirement.marker = None
     return chosen
@@ -43,10 +51,10 @@ def with_dependencies(wanted: Iterable[Requirement]) -> list[Requirement]:
     """Also what those that are installed need in turn."""
     found, seen = list(wanted), set()
     for requirement in found:
-        for extra in "", *requirement.extras:
+        for extra in CORE, *requirement.extras:
             if (requirement.name, extra) not in seen and version_of(requirement):
                 seen.add((requirement.name, extra))
-                found += requirements(extra, requirement.name)
+                found += _needs(requirement.name, extra)
     return found
 
 
@@ -57,5 +65,6 @@ def python_command(*arguments: object) -> str:
 
 def install_command(extra: str) -> str:
     """It never asks an index for `geoanno`, a name that is not ours there, nor needs the wheel or the URL again."""
-    wanted = ["--editable", f"{ROOT}[{extra}]"] if is_checkout() else requirements(extra)
-    return python_command("pip", "install", *wanted)
+    if is_checkout():
+        return python_command("pip", "install", "--editable", f"{ROOT}[{extra}]")
+    return python_command("pip", "install", *declared()[extra])

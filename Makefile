@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: up test install lint
+.PHONY: up test install lint wheel-check
 
 # Options go in ARGS, as in: make up ARGS="--port 9000"
 up: .venv/.core
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: install
+	$(BIN)/python -m tests.wheel.check
 
 install: .venv/.everything
 

@@ -1,0 +1,1 @@
+"""Backups of a workspace: taking one while it runs, restoring one, and the daily snapshots."""

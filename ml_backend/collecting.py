@@ -14,8 +14,10 @@ from geocore.quality.policy import Policy
 from geocore.records import Record
 from geocore.workspace import Workspace
 from geocore.workspace.campaigns import Campaign
+from geocore.workspace.locks import lock
 from geocore.workspace.projects import find_project, submissions
 from geocore.workspace.tables import Project, Task
+from ml_backend.client import PAGE
 from ml_backend.importing import import_records
 from ml_backend.label_config import read_config
 from ml_backend.running import Servers
@@ -40,9 +42,10 @@ def collect_for_project(
     returned = inspect(sources, found.labels, Policy.of(found.labels, found.policy), force)
     for file in returned:
         if file.is_collected:
-            servers.synchronise(found.id)
-            if fresh := _add_to_known_tasks(servers, found, file.records):
-                import_records(workspace, project, fresh, Path(file.name).name, as_annotations=True, servers=servers)
+            with lock(workspace, f"collect-{found.id}"):
+                servers.synchronise(found.id)
+                if fresh := _add_to_known_tasks(servers, found, file.records):
+                    import_records(workspace, project, fresh, Path(file.name).name, True, servers=servers)
     servers.synchronise(found.id)
     return returned
 
@@ -54,11 +57,15 @@ def _add_to_known_tasks(servers: Servers, project: Project, records: Sequence[Re
     """
     config, known = read_config(project.label_config), defaultdict(list)
     assert config, "only projects that label text are mirrored"
+    texts, tasks = list({record.text for record in records}), dict[str, int]()
+    living = select(Task.text, Task.id, Task.is_open).filter_by(project_id=project.id, deleted_at=None)
     with servers.workspace.sessions() as session:
-        for submission in submissions(session, project.id):
-            known[submission.record.text].append(submission)
-        waiting = select(Task.text, Task.id).filter_by(project_id=project.id, deleted_at=None, is_open=True)
-        tasks = dict(session.execute(waiting).all()) | {text: earlier[-1].task_id for text, earlier in known.items()}
+        for start in range(0, len(texts), PAGE):
+            same = session.execute(living.where(Task.text.in_(texts[start : start + PAGE]))).all()
+            tasks |= {text: task_id for text, task_id, is_open in same if is_open}
+            for submission in submissions(session, project.id, [task_id for _, task_id, _ in same]):
+                known[submission.record.text].append(submission)
+    tasks |= {text: earlier[-1].task_id for text, earlier in known.items()}
     for record in (record for record in records if record.text in tasks):
         earlier, keys = known[record.text], {span.key for span in record.spans}
         corrects = bool(earlier) and all(s.annotator == servers.workspace.secrets.email for s in earlier)

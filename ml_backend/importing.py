@@ -13,16 +13,17 @@ from geocore.bootstrap.provenance import MARK, checked, is_suggested
 from geocore.errors import InputError
 from geocore.formats import Source, read_records
 from geocore.formats.label_studio import to_result
+from geocore.formats.values import as_json
 from geocore.records import Record, add_columns, move_aside
 from geocore.workspace import Workspace
 from geocore.workspace.open_tasks import WEAK
-from geocore.workspace.projects import find_project
-from geocore.workspace.tables import Task
+from geocore.workspace.projects import SAMPLES, find_project
+from geocore.workspace.tables import Project, Task
 from ml_backend.client import Json, LabelStudioError, where
 from ml_backend.label_config import SpanConfig, read_config
 from ml_backend.running import Servers
+from ml_backend.turns import CHUNK, turn
 
-CHUNK = 1000
 SHIPPED = {
     "delivery": "快递记录：姓名、电话、地址 · Names, phone numbers and addresses in delivery records",
     "address": "地址要素 · The 21 elements of an address",
@@ -30,7 +31,6 @@ SHIPPED = {
     "geography": "地名及其空间关系 · Places, and the spatial relations between them",
     "outbreak": "病例报告中的地点 · Places in case reports",
 }
-SAMPLES = "虚构样例 invented samples"
 
 
 def import_records(
@@ -57,21 +57,24 @@ def import_records(
     batch = f"{name} #{hashlib.sha256(content.encode()).hexdigest()[:8]}"
     tasks = [_task(record, config, batch, as_annotations) for record in records]
     try:
-        if servers.label_studio.totals(found.id, where("data.batch", "equal", "String", batch))[0]:
-            tasks = _missing(servers, found.id, batch, tasks)
-        for start in range(0, len(tasks), CHUNK):
-            chunk = tasks[start : start + CHUNK]
-            if unlabelled := [task for task in chunk if "annotations" not in task]:
-                predictions = servers.backend("/predict", {"project": found.id, "tasks": unlabelled})["results"]
-                for task, prediction in zip(unlabelled, predictions, strict=True):
-                    task["predictions"] = (
-                        [prediction] if prediction["result"] or found.base_model or found.live_version else []
-                    )
-            servers.label_studio.call("POST", f"/projects/{found.id}/import", chunk)
-            report(f"{name}: {start + len(chunk):,} of {len(tasks):,}")
-    except LabelStudioError as error:
+        with turn(servers, found.id, "import") as add_tasks:
+            if servers.label_studio.totals(found.id, where("data.batch", "equal", "String", batch))[0]:
+                tasks = _missing(servers, found.id, batch, tasks)
+            for start in range(0, len(tasks), CHUNK):
+                chunk = tasks[start : start + CHUNK]
+                if not as_annotations:
+                    _pre_annotate(servers, found, chunk)
+                add_tasks(chunk)
+                report(f"{name}: {start + len(chunk):,} of {len(tasks):,}")
+    except (LabelStudioError, InputError) as error:
         raise InputError(f"{name}: {error} Run the import again to go on where it stopped.") from error
     return len(tasks)
+
+
+def _pre_annotate(servers: Servers, project: Project, tasks: list[Json]) -> None:
+    predictions = servers.backend("/predict", {"project": project.id, "tasks": tasks})["results"]
+    for task, prediction in zip(tasks, predictions, strict=True):
+        task["predictions"] = [prediction] if prediction["result"] or project.base_model or project.live_version else []
 
 
 def _missing(servers: Servers, project_id: int, batch: str, tasks: list[Json]) -> list[Json]:
@@ -95,11 +98,7 @@ def _task(record: Record, config: SpanConfig, batch: str, as_annotation: bool) -
             "Leave out --annotations, and they go in as predictions."
         )
     theirs = {key: value for key, value in checked(record).extra.items() if (key, value) != (config.field, record.text)}
-    data = {config.field: record.text, **add_columns(move_aside(theirs, [config.field]), {"batch": batch})}
-    try:
-        json.dumps(data, allow_nan=False)
-    except ValueError as error:
-        raise InputError(f"{record.origin}: Label Studio cannot store NaN or Infinity. Write null instead.") from error
+    data = as_json({config.field: record.text, **add_columns(move_aside(theirs, [config.field]), {"batch": batch})})
     if not as_annotation:
         weak = [list(span.key) for span in record.spans if is_suggested(record)]
         return {"data": data | {WEAK: weak} if weak else data}

@@ -1,12 +1,12 @@
-"""Keeps the workspace's copy of one project equal to Label Studio's. Nothing else writes tasks or annotations."""
+"""Keeps the workspace's copy of one project equal to Label Studio's. Nothing else adds or revives its rows."""
 
 import heapq
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from geocore.errors import InputError
@@ -15,7 +15,8 @@ from geocore.quality.files import count_untyped
 from geocore.quality.submissions import Mode
 from geocore.records import Record
 from geocore.workspace import Workspace
-from geocore.workspace.tables import NEXT_REVISION, Annotation, Task, now
+from geocore.workspace.deletions import notice_deletions
+from geocore.workspace.tables import NEXT_REVISION, Annotation, Project, Task, now
 from geocore.workspace.versions import PREFIX
 from ml_backend.client import PAGE, RULING, STAMP, Json, LabelStudio, where
 from ml_backend.label_config import SpanConfig
@@ -25,6 +26,13 @@ from ml_backend.serving import mode_of, returned_record
 LOOK_BACK = timedelta(seconds=3)
 SUGGESTIONS_KEPT = 5
 FRESH, STALE, QUEUED, URGENT = range(4)
+# A restored task has its key under this name in its `meta`. An annotation has its key, negated, as its `import_id`.
+RESTORED = "geoanno_restored"
+SETTINGS = (
+    *("description", "color", "expert_instruction", "show_instruction", "show_skip_button", "enable_empty_annotation"),
+    *("maximum_annotations", "overlap_cohort_percentage", "show_overlap_first", "sampling", "skip_queue"),
+)
+Row = TypeVar("Row", Task, Annotation)
 
 
 class Mirror:
@@ -32,10 +40,15 @@ class Mirror:
         self._sessions, self._client, self._project_id, self._config = workspace.sessions, client, project_id, config
         self._since: datetime | None = None
         self._relabelled: set[int] = set()
+        self._uncounted = self._sought = 0
         self.backlog: set[int] = set()
         with self._sessions() as session:
             present = select(Task.id, Task.stamp).filter_by(project_id=project_id, deleted_at=None)
             self._stamps = dict(session.execute(present).all())
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.backlog) or self._uncounted != self._sought
 
     def take_relabelled(self) -> set[int]:
         """The tasks whose annotations have changed since this was last asked."""
@@ -50,10 +63,35 @@ class Mirror:
         """
         for _ in range(2):  # people are working, so totals that differ once may only have moved on
             self._fetch_changes()
-            if not count or self.backlog or self._totals_match():
+            if not count:
                 return
-        self._since = None
+            annotations = self._fetch_project()
+            if self.backlog:
+                return
+            if self._totals_match():
+                return self._seek_uncounted(annotations)
+        self._since, self._uncounted = None, self._sought
         self._fetch_changes()
+
+    def _fetch_project(self) -> int:
+        """Keeps its settings. Returns how many annotations it has, by a real count, unlike the tasks' totals."""
+        wanted = ",".join([*SETTINGS, "total_annotations_number"])
+        found = self._client.call("GET", f"/projects/{self._project_id}/", include=wanted)
+        with self._sessions.begin() as session:
+            session.get_one(Project, self._project_id).settings = {key: found[key] for key in SETTINGS}
+        return found["total_annotations_number"]
+
+    def _seek_uncounted(self, annotations: int) -> None:
+        """A crash between saving an annotation and stamping its task hides it. Only reading every task finds it."""
+        with self._sessions() as session:
+            mirrored = select(func.count(Annotation.key)).filter_by(project_id=self._project_id, deleted_at=None)
+            uncounted = annotations - session.execute(mirrored.filter_by(skipped=False)).scalar_one()
+        if not uncounted:
+            self._sought = 0
+        elif uncounted == self._uncounted != self._sought:  # seen once, it may be a request that is under way
+            self.backlog.update(self._stamps)
+            self._sought = uncounted
+        self._uncounted = uncounted
 
     def _totals_match(self) -> bool:
         labelled, annotations, predictions = (sum(s[i] for s in self._stamps.values() if s) for i in (1, 2, 3))
@@ -81,7 +119,7 @@ class Mirror:
         for tasks in self._client.tasks(self._project_id, ids):
             with self._sessions.begin() as session:
                 self._store(session, tasks)
-            self._stamps |= {task["id"]: [task[field] for field in STAMP] for task in tasks}
+            self._stamps |= {task["id"]: _stamp(task) for task in tasks}
             missing.difference_update(task["id"] for task in tasks)
         self._mark_deleted(list(missing))
         self.backlog.difference_update(ids)
@@ -90,6 +128,7 @@ class Mirror:
         for start in range(0, len(ids), PAGE):
             with self._sessions.begin() as session:
                 self._retire(session, self._living(session, ids[start : start + PAGE]))
+                notice_deletions(session, self._project_id)
             for task in ids[start : start + PAGE]:
                 self._stamps.pop(task, None)
 
@@ -107,23 +146,24 @@ class Mirror:
 
     def _mark_original(self, session: Session, copy: Task, sent_back: bool) -> None:
         """A task's annotations count as sent back for as long as the copy that was queued for them exists."""
-        if returned := returned_record(copy.text, copy.data):
-            original = select(Task.key).filter_by(
-                project_id=self._project_id, id=returned.extra["task"], text=copy.text
-            )
-            theirs = update(Annotation).where(Annotation.task_key.in_(original)).values(sent_back=sent_back)
-            session.execute(theirs, execution_options={"synchronize_session": False})
-            self._relabelled.add(returned.extra["task"])
+        if not copy.original_key and (returned := returned_record(copy.text, copy.data)):
+            named = select(Task.key).filter_by(project_id=self._project_id, id=returned.extra["task"], text=copy.text)
+            copy.original_key = session.scalar(named.where(Task.key != copy.key).order_by(Task.key.desc()).limit(1))
+        if copy.original_key:
+            theirs = update(Annotation).filter_by(task_key=copy.original_key).values(sent_back=sent_back)
+            earlier = theirs.where(Annotation.created_at <= copy.created_at)
+            session.execute(earlier, execution_options={"synchronize_session": False})
+            self._relabelled.add(session.get_one(Task, copy.original_key).id)
 
     def _store(self, session: Session, tasks: list[Json]) -> None:
-        known = {(row.id, row.created_at): row for row in self._living(session, [task["id"] for task in tasks])}
+        known = {row.identity: row for row in self._living(session, [task["id"] for task in tasks])}
         are_new = [_identity(task) not in known for task in tasks]
         rows = [self._store_task(session, known.pop(_identity(task), None), task) for task in tasks]
         self._retire(session, known.values())  # their ids now belong to other tasks
         session.flush()
         ids = {row.key: row.id for row in rows}
         query = select(Annotation).filter_by(deleted_at=None).where(Annotation.task_key.in_(ids))
-        annotations = {(row.id, row.created_at): row for row in session.scalars(query)}
+        annotations = {row.identity: row for row in session.scalars(query)}
         for row, task in zip(rows, tasks, strict=True):
             for annotation in task["annotations"]:
                 self._store_annotation(session, annotations.pop(_identity(annotation), None), row, annotation)
@@ -133,19 +173,35 @@ class Mirror:
         self._relabelled.update(ids[row.task_key] for row in touched if session.is_modified(row))
         for row in compress(rows, are_new):
             self._mark_original(session, row, sent_back=True)
+        if known or annotations:
+            notice_deletions(session, self._project_id)
+
+    def _revive(self, session: Session, table: type[Row], key: object, copy: Json, **alike: object) -> Row | None:
+        """The deleted row that this is the restored copy of. It keeps its author, its time and what was suggested."""
+        if not isinstance(key, int) or not 0 < key < 2**31:
+            return None
+        deleted = select(table).filter_by(key=key, project_id=self._project_id, **alike)
+        with session.no_autoflush:  # `_store` tells what has changed by what is still to be flushed
+            row = session.scalar(deleted.where(table.deleted_at.is_not(None)))
+        if row:
+            row.id, row.restored_at = _identity(copy)
+            row.deleted_at = row.fate = None
+        return row
 
     def _store_task(self, session: Session, row: Task | None, task: Json) -> Task:
+        text = self._config.text_of(task["data"])
+        if row is None and isinstance(task["meta"], dict):
+            row = self._revive(session, Task, task["meta"].get(RESTORED), task, text=text)
         if row is None:
             row = Task(id=task["id"], created_at=_time(task["created_at"]), project_id=self._project_id)
             row.suggestions, row.staleness = [], FRESH
             session.add(row)
-        text = self._config.text_of(task["data"])
         batch = str(task["data"].get("batch") or task["file_upload"] or "").replace("\0", "")
         if row.key and (text, batch) != (row.text, row.batch):
             session.execute(update(Annotation).filter_by(task_key=row.key).values(revision=NEXT_REVISION))
             self._relabelled.add(row.id)
         row.text, row.batch, row.data, row.is_open = text, batch, task["data"], not task["is_labeled"]
-        row.stamp = [task[field] for field in STAMP]
+        row.stamp = _stamp(task)
         row.staleness = max(row.staleness, STALE) if row.is_open else FRESH
         ours = [p for p in task["predictions"] if (p["model_version"] or "").startswith(PREFIX)]
         ours.sort(key=lambda prediction: prediction["id"], reverse=True)
@@ -160,6 +216,7 @@ class Mirror:
         return row
 
     def _store_annotation(self, session: Session, row: Annotation | None, task: Task, annotation: Json) -> None:
+        row = row or self._revive(session, Annotation, -(annotation["import_id"] or 0), annotation, task_key=task.key)
         if row is None:
             row = Annotation(id=annotation["id"], project_id=self._project_id, task_key=task.key)
             row.created_at = _time(annotation["created_at"])
@@ -167,11 +224,13 @@ class Mirror:
             session.add(row)
         record, row.problem = self._read(task, annotation["result"])
         row.spans, row.relations = _labels(record).values()
-        row.untyped_relations, row.ruling = count_untyped(annotation["result"]), annotation["last_action"] == RULING
+        row.untyped_relations = count_untyped(annotation["result"])
         row.result, row.seconds = annotation["result"] or [], annotation["lead_time"]
         row.skipped, row.ground_truth = annotation["was_cancelled"], annotation["ground_truth"]
-        row.annotator = self._client.email(annotation["completed_by"])
         row.updated_at = _time(annotation["updated_at"])
+        if not row.restored_at:  # an import drops the mark of a ruling, and an author whose account is gone
+            row.annotator = self._client.email(annotation["completed_by"])
+            row.ruling = annotation["last_action"] == RULING
 
     def _read(self, task: Task, result: Any) -> tuple[Record, str | None]:
         """As much as can be read, and what keeps it out of training."""
@@ -188,6 +247,12 @@ class Mirror:
 
 def _labels(record: Record) -> dict[str, list[Any]]:
     return {"spans": [list(s.key) for s in record.spans], "relations": [list(r[:3]) for r in record.relations]}
+
+
+def _stamp(task: Json) -> list[Any]:
+    """Label Studio unstars the last ground truth after it has stamped the task, so with two it is looked at again."""
+    is_settled = sum(annotation["ground_truth"] for annotation in task["annotations"]) < 2
+    return [task[field] if is_settled or field != "updated_at" else None for field in STAMP]
 
 
 def _identity(row: Json) -> tuple[int, datetime]:

@@ -50,7 +50,7 @@ class ProjectLoop(threading.Thread):
         self._asked, self._answered, self._next_poll = 1, 0, 0.0
         self._attached_as: tuple[str, str] | None = None
         self._recheck = self._recheck_at = self._own_calls = 0.0
-        self._failing = self._stopped = self.is_served = False
+        self._failing = self._stopped = self._paused = self.is_served = False
         self._names = NameMemory()
         self._learn(None)
         self.suggester = Suggester("", None, self._names)
@@ -73,9 +73,9 @@ class ProjectLoop(threading.Thread):
         """Waits until the mirror is whole."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            was_behind = bool(self._mirror.backlog)
+            was_behind = self._mirror.is_behind
             self.wake(thorough=True)
-            if self.catch_up(deadline - time.monotonic()) and not (was_behind or self._mirror.backlog):
+            if self.catch_up(deadline - time.monotonic()) and not (was_behind or self._mirror.is_behind):
                 return True
         return False
 
@@ -101,7 +101,7 @@ class ProjectLoop(threading.Thread):
             except Exception as error:
                 expected = isinstance(error, LabelStudioError | InputError)
                 log.warning("%s: %s", self.listing["title"], error, exc_info=not expected)
-                busy, self._failing = False, True
+                busy, self._failing, self._next_poll = False, True, 0.0
                 time.sleep(2 * TICK_SECONDS)
             with self._changed:
                 self._changed.wait_for(lambda: self._asked > self._answered, 0 if busy else TICK_SECONDS)
@@ -124,7 +124,10 @@ class ProjectLoop(threading.Thread):
         if polling or asked > self._answered:
             self._mirror.reconcile(count=polling)
         if relabelled := self._mirror.take_relabelled():
+            self._on_relabelled(self.project_id)
             self._refresher.mark(self._learn(relabelled))
+        if self._paused != project.paused:
+            self._paused = project.paused
             self._on_relabelled(self.project_id)
         deadline = time.monotonic() + URGENT_SECONDS
         while self.is_served and self._refresher.step(self.suggester, URGENT) and time.monotonic() < deadline:

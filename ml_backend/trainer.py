@@ -58,11 +58,12 @@ class Trainer(threading.Thread):
                 self.request(project_id, self._retries[project_id])
 
     def _train(self, project_id: int) -> None:
-        with self._workspace.sessions() as session:
+        with self._workspace.sessions.begin() as session:
             project = session.get_one(Project, project_id)
             if project.deleted_at or project.served_version is None:
                 return
             if not is_due(project, labelled_records(session, project_id)):
+                project.failure = None  # the worker may have been killed after its verdict was saved
                 return
         # One core is left for the annotators.
         threads = {"OMP_NUM_THREADS": str(min(max((os.cpu_count() or 1) - 1, 1), 4))}

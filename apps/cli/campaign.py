@@ -138,7 +138,10 @@ def status(output: Output = None, campaign: CampaignName = None, workspace: Work
 @commands.command()
 def export(output: Output = None, campaign: CampaignName = None, workspace: WorkspaceFolder = None) -> None:
     """Write the corrected records and the dictionary's, for `corpus` or `train`."""
-    write_records(_find(workspace, campaign).labelled(), output)
+    found = _find(workspace, campaign)
+    write_records(found.labelled(), output)
+    for batch, count in found.held_by_gate().items():
+        say(f"Left out: the corrections ({count:,}) of {batch}, which fails the gate. Fix it, or accept it there.")
 
 
 def _find(workspace: Path | None, name: str | None) -> "Campaign":

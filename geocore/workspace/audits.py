@@ -37,6 +37,7 @@ class Auditor:
     def __init__(self) -> None:
         self._lock, self._revision = threading.Lock(), -1
         self._submissions: dict[int, dict[int, Submission]] = defaultdict(dict)  # by task, then by the mirror's key
+        self._task_of: dict[int, int] = {}  # by key: a restored annotation's task has a new id
         self._tasks: dict[int, LabelledTask] = {}
         self._audit: Audit | None = None
 
@@ -55,9 +56,10 @@ class Auditor:
         touched = set()
         for *columns, key, revision, deleted_at in rows:
             submission = to_submission(*columns)
-            touched.add(submission.task_id)
+            before, self._task_of[key] = self._task_of.get(key, submission.task_id), submission.task_id
+            touched |= {before, submission.task_id}
             self._revision = max(self._revision, revision)
-            self._submissions[submission.task_id].pop(key, None)
+            self._submissions[before].pop(key, None)
             if not deleted_at:
                 self._submissions[submission.task_id][key] = submission
         if touched:  # a new mapping, since a page may still be reading the old one

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import delete, func, select
 
 from geocore.bootstrap.autolabel import UNUSABLE, Outcome, autolabel
@@ -25,8 +25,10 @@ from geocore.records import Record
 from geocore.tagging.model import Model, load_model
 from geocore.tagging.training import Report
 from geocore.workspace import Workspace
+from geocore.workspace.audits import current_audit
 from geocore.workspace.campaign_tables import CampaignRow, NameRow
 from geocore.workspace.projects import find_project, labelled_records
+from geocore.workspace.tables import Project
 
 LISTED, PROPOSED, ACCEPTED, REJECTED = "listed", "proposed", "accepted", "rejected"
 SURVEY_EXAMPLES = 100
@@ -68,8 +70,9 @@ class Campaign:
 
     def add(self, records: Sequence[Record], names: Iterable[str]) -> None:
         """Texts that it has are not added again, and a name that was rejected stays so."""
-        known = {record.text for record in self._read("records")}
-        self._append("records", (record for record in records if record.text not in known))
+        with self._lock("adding"):
+            known = {record.text for record in self._read("records")}
+            self._append("records", (record for record in records if record.text not in known))
         decided = {row.name for row in self.names(LISTED, ACCEPTED, REJECTED)}
         self._set_state(set(map(tidy, names)) - decided - {""}, LISTED)
 
@@ -92,6 +95,14 @@ class Campaign:
                 records += labelled_records(session, self.project_id)
         return list({record.text: record for record in records}.values())
 
+    def held_by_gate(self) -> dict[str, int]:
+        """The project's batches that fail the gate, each with how many corrections `corrected` leaves out."""
+        if not self.project_id:
+            return {}
+        with self.workspace.sessions() as session:
+            audit = current_audit(self.workspace, session.get_one(Project, self.project_id))
+        return {batch: len({s.task_id for s in audit.batches[batch].submissions}) for batch in audit.failed}
+
     def add_corrected(self, records: Iterable[Record]) -> None:
         self._append("corrected", records)
 
@@ -107,6 +118,11 @@ class Campaign:
 
         If the block succeeds, they are not handed out again.
         """
+        with self._lock("handing-out"):
+            yield (chosen := self._choose(count))
+            self._append("handed-out", (Record(record.text) for record in chosen))
+
+    def _choose(self, count: int) -> list[Record]:
         corrected = [record.text for record in self.corrected()]
         done = {*corrected, *(record.text for record in (*self._read("handed-out"), *self._read("dev")))}
         pool = [(outcome, r) for outcome, r in self.autolabel() if r.text not in done]
@@ -120,8 +136,7 @@ class Campaign:
             chosen = random.Random(0).sample(kept, min(count, len(kept)))
         if not chosen:
             raise InputError(f"{self.name} has no records left to hand out. Add records or names, or run a round.")
-        yield chosen
-        self._append("handed-out", (Record(record.text) for record in chosen))
+        return chosen
 
     def keep_workbooks(self, files: Mapping[str, bytes]) -> None:
         """Their records are not handed out again, so a download that fails must not lose them."""
@@ -159,16 +174,16 @@ class Campaign:
 
     def run_round(self, start: Model | None = None, report: Report = lambda message: None) -> None:
         try:
-            lock = FileLock(self.folder / "round.lock").acquire(blocking=False)
+            running = self._lock("round").acquire(blocking=False)
         except Timeout:
             raise InputError(f"A round of {self.name} is running already. Wait for it to end.") from None
-        with lock:
+        with running:
             given = self._read("records"), self.dictionary(), self.corrected(), self._read("dev")
             rejected = {row.name for row in self.names(REJECTED)}
             figures, proposals = run_round(*given, rejected, self.model_folder, start, report)
-            # Read afresh, since people go on deciding while a round runs.
-            states = {row.name: row.state for row in self.names(LISTED, PROPOSED, ACCEPTED, REJECTED)}
-            with self.workspace.sessions.begin() as session:
+            with self._lock("names"), self.workspace.sessions.begin() as session:
+                # Read afresh, since people go on deciding while a round runs.
+                states = {row.name: row.state for row in self.names(LISTED, PROPOSED, ACCEPTED, REJECTED)}
                 campaign = session.get_one(CampaignRow, self.id)
                 campaign.rounds = [*campaign.rounds, figures | {"proposed": len(proposals.keys() - states.keys())}]
                 session.execute(delete(NameRow).filter_by(campaign_id=self.id, state=PROPOSED))
@@ -191,8 +206,11 @@ class Campaign:
             for number, figures in enumerate(rounds, 1)
         ]
 
+    def _lock(self, purpose: str) -> BaseFileLock:
+        return FileLock(self.folder / f"{purpose}.lock")
+
     def _set_state(self, names: Collection[str], state: str) -> None:
-        with self.workspace.sessions.begin() as session:
+        with self._lock("names"), self.workspace.sessions.begin() as session:
             number = len(session.get_one(CampaignRow, self.id).rounds)
             rows = {row.name: row for row in session.scalars(select(NameRow).filter_by(campaign_id=self.id))}
             for name in names:
@@ -206,7 +224,7 @@ class Campaign:
         return list(read_records(path)) if path.exists() else []
 
     def _append(self, name: str, records: Iterable[Record]) -> None:
-        with FileLock(self.folder / "files.lock"):
+        with self._lock("files"):
             write_records([*self._read(name), *records], self.folder / f"{name}.jsonl")
 
 

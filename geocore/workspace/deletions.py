@@ -103,7 +103,7 @@ def hand_over(session: Session, deleted_id: int, heir_id: int) -> None:
     deleted, heir = project_to_change(session, deleted_id), project_to_change(session, heir_id)
     for name in INHERITED:
         setattr(heir, name, getattr(deleted, name))
-    heir.first_id, deleted.live_version = deleted.first_id or deleted.id, 0
+    heir.first_id = deleted.first_id or deleted.id
     _change(session, Task, deleted_id, is_open=False, staleness=0)
     for table in WORK:
         _change(session, table, deleted_id, table.deleted_at.is_(None), deleted_at=deleted.deleted_at, fate=LOST)

@@ -1,5 +1,6 @@
 """An investigation is a named, saved set of reports and fixes. Each change is one transaction."""
 
+import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -20,6 +21,7 @@ from geocore.sites.shapes import FINDINGS_FORMAT, Findings, Report
 from geocore.tagging.model import Model, load_model
 from geocore.workspace import Workspace
 from geocore.workspace.investigation_tables import FixRow, InvestigationRow, ReportRow
+from geocore.workspace.locks import lock
 from geocore.workspace.projects import list_projects, project_keys
 from geocore.workspace.tables import now
 from geocore.workspace.versions import live_model
@@ -108,8 +110,8 @@ class Investigation:
 
     def add_reports(self, reports: Sequence[Report]) -> None:
         shared = {"investigation_id": self.id, "added_at": now(), "findings_format": FINDINGS_FORMAT}
-        findings = extract(reports, outbreak_model(self.workspace), added_names(self._fixes().values()))
         with self._changing() as session:
+            findings = extract(reports, outbreak_model(self.workspace), added_names(self._fixes().values()))
             if reports:
                 session.execute(
                     insert(ReportRow),
@@ -138,21 +140,25 @@ class Investigation:
             self._row(session).points = list(points)
 
     def add_fix(self, fix: Fix) -> None:
+        """The fix that was made last is not added again, so that undoing it undoes it."""
         with self._changing() as session:
+            fixes = [*self._fixes().values()]
+            if json.dumps(fixes[-1:]) == json.dumps([fix]):
+                return
             if fix.change == Change.ADD:
-                self._refresh(session, [*self._fixes().values(), fix], lambda report: fix.value in report.text)
+                self._refresh(session, [*fixes, fix], lambda report: fix.value in report.text)
             session.add(FixRow(investigation_id=self.id, **fix._asdict()))
 
     def undo_fix(self, number: int) -> None:
-        fixes = self._fixes()
-        if undone := fixes.pop(number, None):
-            with self._changing() as session:
+        with self._changing() as session:
+            fixes = self._fixes()
+            if undone := fixes.pop(number, None):
                 if undone.change == Change.ADD:
                     self._refresh(session, [*fixes.values()], lambda report: undone.value in report.text)
                 session.execute(delete(FixRow).filter_by(id=number))
 
     def delete(self) -> None:
-        with self.workspace.sessions.begin() as session:
+        with lock(self.workspace, f"investigation-{self.id}"), self.workspace.sessions.begin() as session:
             session.execute(delete(ReportRow).filter_by(investigation_id=self.id))
             session.execute(delete(FixRow).filter_by(investigation_id=self.id))
             session.execute(delete(InvestigationRow).filter_by(id=self.id))
@@ -165,9 +171,11 @@ class Investigation:
 
     @contextmanager
     def _changing(self) -> Iterator[Session]:
-        with self.workspace.sessions.begin() as session:
+        """One analyst at a time, since findings are worked out from all the fixes so far."""
+        with lock(self.workspace, f"investigation-{self.id}"), self.workspace.sessions.begin() as session:
+            row = self._row(session)
             yield session
-            self._row(session).revision = uuid4().hex
+            row.revision = uuid4().hex
 
     def _fixes(self) -> dict[int, Fix]:
         with self.workspace.sessions() as session:
@@ -179,9 +187,8 @@ class Investigation:
             session.execute(update(ReportRow), [{"id": number} | times for number in ids])
 
     def _read_again(self, which: Callable[[Report], bool], year: int | None = None) -> None:
-        fixes = [*self._fixes().values()]
         with self._changing() as session:
-            self._refresh(session, fixes, which, year)
+            self._refresh(session, [*self._fixes().values()], which, year)
 
     def _refresh(
         self, session: Session, fixes: Sequence[Fix], which: Callable[[Report], bool], year: int | None = None

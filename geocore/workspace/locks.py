@@ -6,5 +6,5 @@ from geocore.workspace import Workspace
 
 
 def lock(workspace: Workspace, name: str) -> BaseFileLock:
-    """Between threads and processes alike. Its holder may take it again, and a holder that is killed lets go."""
-    return FileLock(workspace.folder / "locks" / f"{name}.lock", is_singleton=True)
+    """Between threads and processes alike. A holder that is killed lets go."""
+    return FileLock(workspace.folder / "locks" / f"{name}.lock")

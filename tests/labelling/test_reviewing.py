@@ -90,11 +90,11 @@ def test_overlap_reopens_tasks_and_a_ruling_settles_one(stack, project):
     untyped = {"type": "relation", "from_id": "r4-7", "to_id": "r4-7", "direction": "right"}
     colleague.api("POST", f"/tasks/{disputed['id']}/annotations/", {"result": [region(4, 7, "PLACE"), untyped]})
     assert len(stack.rows("export", project)) == 3
-    for end in 6, 7:
-        manager.rule(disputed["id"], Record(disputed["data"]["text"], [Span(4, end, "PLACE")]))
+    for _ in range(2):
+        manager.rule(disputed["id"], Record(disputed["data"]["text"], [Span(4, 7, "PLACE")]))
     [ruled] = [row for row in stack.rows("export", project) if row["task"] == disputed["id"]]
     assert ruled["spans"][0]["end"] == 7 and ruled["ground_truth"]
     mirrored = read(stack, submissions, project, [disputed["id"]])
-    assert [(s.ruling, s.untyped_relations) for s in mirrored] == [(False, 0), (False, 1), (True, 0), (True, 0)]
+    assert [(s.ruling, s.untyped_relations) for s in mirrored] == [(False, 0), (False, 1), (True, 0)]
     with pytest.raises(InputError, match="changed or deleted"):
         manager.rule(disputed["id"], Record("another text"))

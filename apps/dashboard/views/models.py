@@ -8,11 +8,13 @@ import streamlit as st
 
 from apps.dashboard.context import invite_to_label, workspace
 from apps.dashboard.language import literal, t
+from apps.dashboard.views.deletions import announce
 from apps.dashboard.views.quality import jobs
 from apps.dashboard.views.quality.frame import Desk, metrics, open_desk, section, wording
 from apps.dashboard.views.quality.grids import grid
 from geocore.records import Record
 from geocore.workspace import versions
+from geocore.workspace.deletions import deletion_in
 from geocore.workspace.retraining import FEWEST_BLIND, HOLD_BACK_ONE_IN, is_due, shortfall
 from geocore.workspace.tables import Project
 
@@ -22,6 +24,9 @@ def show() -> None:
     project, records = desk.project, [submission.record for submission in desk.audit.training]
     with workspace().sessions() as session:
         rows = versions.history(workspace(), session, project)
+        deletion = deletion_in(session, project)
+    if deletion:
+        announce(deletion)
     metrics(
         {
             t("Serving", "当前版本"): versions.version_name(project.live_version),
@@ -40,7 +45,8 @@ def show() -> None:
                 f"{held:,} 个任务因所在批次未通过验收而未用于训练。",
             )
         )
-    (st.error if project.failure else st.info)(_next_step(project, records))
+    if not project.paused:
+        (st.error if project.failure else st.info)(_next_step(project, records))
     grid([wording().version(row) for row in reversed(rows)])
     st.caption(
         t(

@@ -7,8 +7,10 @@ from streamlit.navigation.page import StreamlitPage
 
 from apps.dashboard.context import projects, workspace
 from apps.dashboard.language import literal, t
+from apps.dashboard.views.deletions import announce
 from apps.dashboard.views.quality.frame import servers, study, warn_if_down, wording
 from geocore.quality.advice import Advice, Need
+from geocore.workspace.deletions import waiting_deletions
 from geocore.workspace.studies import Studies
 from geocore.workspace.versions import list_versions
 from ml_backend.reviewing import project_url
@@ -19,6 +21,10 @@ Pages = Mapping[str, StreamlitPage]
 def show(pages: Pages) -> None:
     st.title("GeoAnno", anchor=False)
     warn_if_down()
+    with workspace().sessions() as session:
+        deletions = waiting_deletions(session)
+    for deletion in deletions:
+        announce(deletion)
     studies = {name: study(project) for name, project in projects().items()}
     if not studies:
         st.info(t("There are no projects. Create one in Label Studio.", "还没有项目。请先在 Label Studio 中新建。"))
@@ -123,7 +129,8 @@ def _project(name: str, one: Studies, progress: dict, pages: Pages) -> None:
         else t(":gray-badge[Nothing submitted]", ":gray-badge[尚无标注]")
     )
     gate.page_link(pages["coverage"], label=verdict, query_params={"project": name})
-    model.page_link(pages["models"], label=_model(one), query_params={"project": name})
+    paused = t(" :red-badge[Paused]", " :red-badge[已暂停]") if one.project.paused else ""
+    model.page_link(pages["models"], label=_model(one) + paused, query_params={"project": name})
 
 
 def _model(one: Studies) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from apps.dashboard.language import t
+from apps.dashboard.language import literal, t
 from geocore.bootstrap.corpus import corpus_files, make_corpus
 from geocore.formats import rows_as_bytes
 from geocore.tagging.schemes import SCHEMES
@@ -22,6 +22,13 @@ def show(campaign: Campaign) -> None:
         st.caption(t("Use the model:", "使用模型："))
         st.code(f'geoanno tag FILE --model "{campaign.model_folder}"', "sh", wrap_lines=True)
     st.subheader(t("Corpus and dictionary", "语料与词典"))
+    for batch, count in campaign.held_by_gate().items():
+        st.warning(
+            t(
+                f"The corpus leaves out the corrections ({count:,}) of {literal(batch)}, which fails the gate.",
+                f"批次 {literal(batch)} 未通过验收，其 {count:,} 条校对结果不在语料中。",
+            )
+        )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         scheme = st.selectbox(t("Tags", "标注体系"), list(SCHEMES), format_func=str.upper, width=130)
         copies = st.number_input(t("Variants of each training record", "每条训练记录的扩充数"), 0, 20, 0, width=230)

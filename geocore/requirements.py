@@ -58,6 +58,17 @@ def with_dependencies(wanted: Iterable[Requirement]) -> list[Requirement]:
     return found
 
 
+def unmet(wanted: Iterable[Requirement]) -> str | None:
+    """Which are missing or of the wrong version, and the remedy."""
+    faults = {
+        str(requirement): f"{requirement.name} is {version or 'missing'}"
+        for requirement in with_dependencies(wanted)
+        if not (version := version_of(requirement)) or not requirement.specifier.contains(version, prereleases=True)
+    }
+    found = ", ".join(dict.fromkeys(faults.values()))
+    return f"{found}. Run: {python_command('pip', 'install', *faults)}" if faults else None
+
+
 def python_command(*arguments: object) -> str:
     """For a shell in any folder, whichever environment is active in it."""
     return shlex.join([sys.executable, "-m", *map(str, arguments)])

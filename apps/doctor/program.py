@@ -4,12 +4,10 @@ import platform
 import subprocess
 import sys
 import zlib
-from collections.abc import Iterable
 from importlib import import_module, metadata
 from importlib.resources import files
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from apps.doctor.findings import Status, Verdicts, first_line
@@ -22,7 +20,6 @@ from geocore.requirements import (
     is_checkout,
     python_command,
     version_of,
-    with_dependencies,
 )
 from geocore.workspace import Workspace
 
@@ -39,7 +36,8 @@ def python() -> Verdicts:
 
 
 def dependencies() -> Verdicts:
-    _demand(declared()[CORE])
+    if fault := unmet(declared()[CORE]):
+        raise InputError(fault)
     for name in COMPILED:
         try:
             import_module(name)
@@ -58,22 +56,12 @@ def extras() -> Verdicts:
     for extra, wanted in declared().items():
         if extra in (CORE, "dev"):
             continue
-        if all(map(version_of, wanted)):
-            _demand(wanted)
-            yield Status.OK, f"{extra} is installed."
-        else:
+        if not all(map(version_of, wanted)):
             yield Status.NOTE, f"{extra} is not installed. If you need it, run: {install_command(extra)}"
-
-
-def _demand(wanted: Iterable[Requirement]) -> None:
-    unmet = {
-        str(requirement): f"{requirement.name} is {version or 'missing'}"
-        for requirement in with_dependencies(wanted)
-        if not (version := version_of(requirement)) or not requirement.specifier.contains(version, prereleases=True)
-    }
-    if unmet:
-        found = ", ".join(dict.fromkeys(unmet.values()))
-        raise InputError(f"{found}. Run: {python_command('pip', 'install', *unmet)}")
+        elif fault := unmet(wanted):
+            yield Status.NOTE, f"{extra} does not fit: {fault}"
+        else:
+            yield Status.OK, f"{extra} is installed."
 
 
 def shipped() -> Verdicts:

@@ -12,15 +12,7 @@ from packaging.specifiers import SpecifierSet
 
 from apps.doctor.findings import Status, Verdicts, first_line
 from geocore.errors import InputError
-from geocore.requirements import (
-    CORE,
-    ROOT,
-    declared,
-    install_command,
-    is_checkout,
-    python_command,
-    version_of,
-)
+from geocore.requirements import CORE, ROOT, declared, install_command, is_checkout, python_command, unmet, version_of
 from geocore.workspace import Workspace
 
 # Compiled code can be installed and still not load.

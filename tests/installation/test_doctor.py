@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from apps.cli import start
 from apps.doctor import program
 from apps.launcher import installation
 from benchmarks.stack import free_ports
@@ -173,6 +174,9 @@ def test_a_dependency_of_the_wrong_version_is_named_with_its_command(tmp_path, m
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(InputError, match=rf"tenacity is 1.0. Run: {sys.executable} -m pip install .*'tenacity<10,>=9'"):
         list(program.dependencies())
+    monkeypatch.setitem(sys.modules, "apps.cli.main", None)
+    with pytest.raises(SystemExit, match=r"tenacity is 1\.0"):
+        start.main()
 
 
 def test_a_damaged_shipped_model_is_named(tmp_path, monkeypatch):

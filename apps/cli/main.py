@@ -18,6 +18,7 @@ from apps.cli import (
     relations,
     resolve,
     restoring,
+    serving,
     sites,
     tagging,
 )
@@ -32,7 +33,9 @@ app = typer.Typer(
 )
 
 
-app.command()(labelling.up)
+app.command()(serving.up)
+app.command()(serving.serve)
+app.command()(serving.attach)
 app.command()(labelling.status)
 app.command("import")(labelling.import_files)
 app.command()(labelling.export)

@@ -34,7 +34,7 @@ def with_word_vectors(base: Lexicon, path: Path) -> Lexicon:
 def _read(source: Source) -> tuple[list[str], np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
     size = 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(source.each_line(), 1):
         word, *numbers = line.split() or [""]
         is_header = not vectors and len(numbers) == 1 and word.isdecimal()
         if is_header or not 2 <= len(word) <= LONGEST_WORD or line[0].isspace():

@@ -7,14 +7,14 @@ import sys
 import httpx
 import pytest
 
-from benchmarks.stack import Stack, free_ports, spans_of, wait_for
+from benchmarks.stack import Stack, spans_of, wait_for
 from tests.invented import reports
 
 
 def test_the_model_class_serves_and_learns_through_the_real_server(stack, new_project, tmp_path):
     if not importlib.util.find_spec("label_studio_ml"):
         pytest.skip("needs label-studio-ml: run `make install`")
-    url, theirs = f"http://127.0.0.1:{free_ports(1)}", Stack(tmp_path / "theirs")
+    url, theirs = stack.spare_url, Stack(tmp_path / "theirs")
     settings = {"LABEL_STUDIO_URL": stack.url, "LABEL_STUDIO_API_KEY": stack.secrets["token"]}
     settings |= {"GEOANNO_BACKEND_URL": url, "GEOANNO_WORKSPACE": str(theirs.workspace)}
 

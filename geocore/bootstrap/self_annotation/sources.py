@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -11,8 +12,9 @@ from geocore.bootstrap.self_annotation.hierarchy import Form, Hierarchy, Place
 from geocore.errors import InputError
 from geocore.formats import Source
 from geocore.formats.columns import fold
+from geocore.formats.limits import check_size
 from geocore.formats.mediawiki import read_articles
-from geocore.formats.table import Table, read_table
+from geocore.formats.table import EXTENSIONS, Table, read_table
 from geocore.places.additions import tidy
 
 GEONAMES_FIELDS = 19
@@ -41,9 +43,7 @@ def read_hierarchy(source: Source) -> Hierarchy:
         ".txt": _geonames,
         ".zip": _geonames,
         ".xml": _infoboxes,
-        ".csv": _table,
-        ".tsv": _table,
-        ".xlsx": _table,
+        **dict.fromkeys(EXTENSIONS, _table),
     }
     if source.extension not in readers:
         raise InputError(f"{source.name}: a gazetteer's name must end in one of {', '.join(readers)}.")
@@ -74,7 +74,7 @@ def _geonames(source: Source, hierarchy: Hierarchy) -> None:
 def _features(source: Source) -> Iterator[tuple[int, tuple[str, ...], str, str, str]]:
     """Divisions and populated places: the depth from 1, the country and admin codes, the id, and the names."""
     source = _unzipped(source) if source.extension == ".zip" else source
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(source.each_line(), 1):
         if not line.strip() or line.startswith("#"):
             continue
         fields = line.split("\t")
@@ -92,9 +92,12 @@ def _features(source: Source) -> Iterator[tuple[int, tuple[str, ...], str, str, 
 def _unzipped(source: Source) -> Source:
     try:
         with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            (name,) = (name for name in archive.namelist() if re.fullmatch(r"(?!readme)[^/]+\.txt", name))
+            (name,) = (name for name in archive.namelist() if re.fullmatch(r"(?!readme)[^/]+\.txt", name, re.I))
+            check_size(archive.getinfo(name).file_size, f"{source.name}: unpacked, {name}")
             return Source(f"{source.name}, {name}", archive.read(name))
-    except (zipfile.BadZipFile, ValueError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError) as error:
         raise InputError(f"{source.name}: this is not a zip of one GeoNames dump. Give the .txt inside it.") from error
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import update
 import geocore.workspace
 from geocore import InputError, Record, Span
 from geocore.tagging.splitting import is_held_back
-from geocore.workspace import Workspace, versions
+from geocore.workspace import Workspace, deletions, versions
 from geocore.workspace.audits import Auditor
 from geocore.workspace.projects import count_tasks, labelled_records
 from geocore.workspace.retraining import retrain
@@ -168,3 +168,30 @@ def test_secrets_are_made_once_and_only_their_owner_reads_them(tmp_path):
     first, again, other = (Workspace(tmp_path / name, create=True) for name in "aab")
     assert first.secrets == again.secrets != other.secrets
     assert stat.S_IMODE(first.secrets_file.stat().st_mode) == 0o600
+
+
+def test_only_much_that_is_deleted_at_once_pauses_and_a_confirmation_covers_only_what_was_shown(workspace):
+    annotate(workspace, reports(120))
+
+    def delete(first, last, ago=0):
+        with workspace.sessions.begin() as session:
+            gone = update(Annotation).where(Annotation.key.between(first, last))
+            session.execute(gone.values(deleted_at=now() - timedelta(minutes=ago)))
+            deletions.notice_deletions(session, 1)
+            return deletions.deletion_in(session, session.get(Project, 1))
+
+    assert not delete(1, 5, ago=11) and not delete(6, 16), "eleven of 115 are under a tenth"
+    shown = delete(17, 17)
+    assert (shown.annotations, shown.project.paused, retrain(workspace, 1)) == (12, True, None)
+    delete(18, 40)
+    with workspace.sessions.begin() as session:
+        deletions.confirm(session, shown)
+        [rest] = deletions.waiting_deletions(session)
+        assert (rest.annotations, rest.project.paused) == (23, True)
+        session.add(Project(id=2, name="heir", label_config="", labels=[]))
+        session.get(Project, 1).deleted_at = now()
+        deletions.hand_over(session, 1, 2)
+        [moved] = deletions.waiting_deletions(session)
+        assert (moved.project.id, moved.tasks, moved.annotations) == (2, 120, 103)
+        deletions.confirm(session, moved)
+        assert not moved.project.paused and not deletions.waiting_deletions(session)

@@ -10,7 +10,7 @@ import typer
 from benchmarks.labelling import dated_reports
 from geocore.formats import read_records
 from geocore.quality.scores import Scores, score_spans
-from geocore.records import Record, Span
+from geocore.records import Record, Span, append_span
 from geocore.tagging.model import Model, load_model
 from geocore.tagging.names import Lesson, NameMemory
 from geocore.tagging.settings import Settings
@@ -43,8 +43,7 @@ def retrain(title: str, name: str, annotated: Sequence[Record], others: Sequence
 def roads_with_numbers(record: Record) -> Record:
     spans: list[Span] = []
     for span in record.spans:
-        joins = span.label == "roadno" and spans and spans[-1].label == "road"
-        spans.append(spans.pop()._replace(end=span.end) if joins else span)
+        append_span(spans, span, joins=["road"] if span.label == "roadno" else [])
     return Record(record.text, spans)
 
 

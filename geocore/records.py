@@ -1,6 +1,6 @@
 """The one shape that every stage takes and returns. Offsets count code points of `text`, end excluded."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -107,6 +107,13 @@ class Record:
                 raise InputError(f"{self.origin or 'record'}: the spans {both} overlap. Keep one of them.")
 
 
+def append_span(spans: list[Span], span: Span, joins: Container[str]) -> None:
+    """If it starts where the last span ends, and that one has a label in `joins`, that one grows instead."""
+    if spans and spans[-1].end == span.start and spans[-1].label in joins:
+        span = spans.pop()._replace(end=span.end)
+    spans.append(span)
+
+
 def add_columns(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]:
     """Their columns, then ours; one of theirs whose name we need is kept as NAME_input."""
     if theirs.keys().isdisjoint(ours):
@@ -142,5 +149,7 @@ def _parts(kind: type[Span] | type[Relation], rows: Any, origin: str) -> list[An
                 f'{origin}: {row!r:.80} is not a {kind.__name__.lower()}. It needs whole numbers "{first}" and '
                 f'"{second}", and a "label".'
             )
+        if score is not None and not isinstance(score, int | float):
+            raise InputError(f"{origin}: the score {score!r:.40} is not a number. Fix it or leave it out.")
         parts.append(kind(a, b, label, score, rest or None))
     return parts

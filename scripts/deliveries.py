@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jieba
 
-from geocore.records import Record, Span
+from geocore.records import Record, Span, append_span
 
 Piece = tuple[str, str | None]  # text, and its label if it has one
 
@@ -82,8 +82,7 @@ def assemble(pieces: Sequence[Piece]) -> Record:
     text, spans = "", list[Span]()
     for piece, label in pieces:
         if label and piece:
-            joins = label in ("LOC", "PLT", "INF") and spans and spans[-1][1:3] == (len(text), label)
-            spans.append(Span(spans.pop().start if joins else len(text), len(text) + len(piece), label))
+            append_span(spans, Span(len(text), len(text) + len(piece), label), joins={label} & {"LOC", "PLT", "INF"})
         text += piece
     return Record(text, spans)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from geocore.bootstrap.words import load_words
 from geocore.places.gazetteer import load_language
-from geocore.records import Record, Span
+from geocore.records import Record, Span, append_span
 from geocore.tagging.aggregation import is_separator
 
 # The labels of `delivery` and of `address`. Records with other labels get only the separators and the typos.
@@ -99,8 +99,8 @@ def _assemble(pieces: Sequence[_Piece]) -> Record:
     for piece, label, role in pieces:
         if label:
             # In `delivery` a road is one span with the divisions before it, whatever used to lie between.
-            joins = (label, role) == ("LOC", "road") and spans and spans[-1][1:3] == (len(text), label)
-            spans.append(Span(spans.pop().start if joins else len(text), len(text) + len(piece), label))
+            joins = [label] if (label, role) == ("LOC", "road") else []
+            append_span(spans, Span(len(text), len(text) + len(piece), label), joins)
         text += piece
     return Record(text, spans)
 

@@ -115,19 +115,22 @@ def write_blocks(blocks: Iterable[Block], path: Target, like: Given | None = Non
     """`like` is the input whose columns the rows carry. From Parquet to Parquet, they keep their exact types."""
     extension = _extension(path, WRITERS)
     with open_output(path) as file:
-        if extension in RECORD_WRITERS:
-            RECORD_WRITERS[extension](chain.from_iterable(blocks), file)
-        elif extension == ".parquet" == Path(getattr(like, "name", str(like))).suffix.lower():
-            _parquet().write(blocks, file, like if isinstance(like, Source) else Source.open(str(like)))
-        else:
-            ROW_WRITERS[extension].write(blocks, file)
+        _write(blocks, file, extension, like)
 
 
-def rows_as_bytes(rows: Rows, extension: str) -> bytes:
+def rows_as_bytes(rows: Rows, extension: str, like: Given | None = None) -> bytes:
     """For a download button."""
-    encode, write = ROW_WRITERS[extension]
-    write(map(encode, batched(rows)), file := io.BytesIO())
+    _write(map(ROW_WRITERS[extension].encode, batched(rows)), file := io.BytesIO(), extension, like)
     return file.getvalue()
+
+
+def _write(blocks: Iterable[Block], file: BinaryIO, extension: str, like: Given | None) -> None:
+    if extension in RECORD_WRITERS:
+        RECORD_WRITERS[extension](chain.from_iterable(blocks), file)
+    elif extension == ".parquet" == Path(getattr(like, "name", str(like))).suffix.lower():
+        _parquet().write(blocks, file, like if isinstance(like, Source) else Source.open(str(like)))
+    else:
+        ROW_WRITERS[extension].write(blocks, file)
 
 
 def _extension(path: Target, known: Mapping[str, object]) -> str:

@@ -1,10 +1,12 @@
 """The text of a screenshot, by OCR."""
 
 import io
+import warnings
 from functools import cache
 from typing import Any
 
 from geocore.errors import InputError, missing_extra
+from geocore.formats.limits import IMAGE_PIXELS
 from geocore.formats.source import Source
 
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
@@ -14,9 +16,16 @@ def read_image(source: Source) -> str:
     """A line a paragraph: lines that only wrapped are joined again, or names would be cut in two."""
     from PIL import Image, ImageOps
 
+    data = source.data
     try:
-        picture = ImageOps.exif_transpose(Image.open(io.BytesIO(source.data))).convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            opened = Image.open(io.BytesIO(data))
+        if opened.width * opened.height > IMAGE_PIXELS:
+            raise Image.DecompressionBombError
+        picture = ImageOps.exif_transpose(opened).convert("RGBA")
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{source.name}: the image has over {IMAGE_PIXELS:,} pixels. Cut it into parts.") from error
+    except (OSError, ValueError) as error:
         raise InputError(f"{source.name}: this image cannot be read. Save it again as PNG or JPEG.") from error
     picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
     return _paragraphs(_lines(picture, _engine(source.name)))

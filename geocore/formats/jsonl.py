@@ -15,6 +15,8 @@ def read_rows(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, line in enumerate(source.lines_with_ends(), 1):
         if not line.isspace():
             origin = source.at(number)
+            if number == 1 and line.strip() == "[":
+                raise InputError(f"{source.name}: this is one JSON list, not an object a line. Name it .json.")
             row = parse_json(line, origin)
             if not isinstance(row, dict):
                 raise InputError(f'{origin}: each line must be an object, such as {{"text": "杭州市西湖区"}}.')

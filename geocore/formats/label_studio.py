@@ -1,6 +1,5 @@
 """Label Studio's JSON: a list of tasks, whose annotations and predictions each hold a `result`."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from geocore.bootstrap.provenance import checked, is_suggested
 from geocore.errors import InputError
 from geocore.formats.columns import text_columns, to_record
 from geocore.formats.source import Source
-from geocore.formats.values import parse_json
+from geocore.formats.values import ENCODER, parse_json
 from geocore.records import Record, Span, Triple
 from geocore.relations.types import SYMMETRIC
 
@@ -90,7 +89,8 @@ def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
         data = task["data"] if isinstance(task.get("data"), dict) else task
         record = to_record(data, text_columns(columns, list(data), origin), origin)
         annotations = task.get("annotations") or [] if data is not task else []
-        if not isinstance(annotations, list) or not all(isinstance(annotation, dict) for annotation in annotations):
+        is_whole = isinstance(annotations, list) and all(isinstance(annotation, dict) for annotation in annotations)
+        if not is_whole or (data is task and "annotation_id" in task and "spans" not in task):
             raise InputError(
                 f"{origin}: the annotations are not whole. Export from Label Studio as JSON, not JSON-MIN."
             )
@@ -118,4 +118,4 @@ def to_task(record: Record) -> dict[str, Any]:
 
 
 def write(records: Iterable[Record], file: BinaryIO) -> None:
-    file.write(json.dumps(list(map(to_task, records)), ensure_ascii=False, default=str).encode())
+    file.write(ENCODER.encode(list(map(to_task, records))))

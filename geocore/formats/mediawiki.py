@@ -1,9 +1,8 @@
 """MediaWiki's XML export (Special:Export): the paragraphs of each article, and its infobox."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from geocore.errors import InputError
 from geocore.formats.source import Source
@@ -45,19 +44,30 @@ def read_articles(source: Source) -> Iterator[Article]:
     import mwparserfromhell
     from lxml import etree
 
-    pages = etree.iterparse(io.BytesIO(source.data), tag="{*}page", resolve_entities=False, huge_tree=True)
     try:
-        for _, page in pages:
+        for page in _pages(source):
             revisions = page.findall("{*}revision")
             if revisions and page.findtext("{*}ns", "0") == "0" and page.find("{*}redirect") is None:
                 latest = max(reversed(revisions), key=lambda revision: revision.findtext("{*}timestamp", ""))
                 code = mwparserfromhell.parse(latest.findtext("{*}text", ""))
                 yield Article(page.findtext("{*}title", ""), code, source.at(page.sourceline))
-            page.clear()
     except etree.XMLSyntaxError as error:
         raise InputError(
-            f"{source.at(error.lineno or 1)}: this is not whole XML ({error.msg}). Export it again."
+            f"{source.at(error.lineno or 1)}: this is not whole XML, or is beyond a limit ({error.msg}). "
+            "Export it again."
         ) from error
+
+
+def _pages(source: Source) -> Iterator[Any]:
+    from lxml import etree
+
+    with source.stream() as file:
+        pages = etree.iterparse(file, tag="{*}page", resolve_entities=False)
+        for _, page in pages:
+            yield page
+            page.clear()
+            while page.getprevious() is not None:
+                del page.getparent()[0]
     if etree.QName(pages.root).localname != "mediawiki":
         raise InputError(f"{source.name}: this is not a MediaWiki export. Save the pages with Special:Export.")
 

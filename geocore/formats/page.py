@@ -8,6 +8,7 @@ import lxml.html
 from lxml import etree
 
 from geocore.errors import InputError
+from geocore.formats.limits import PAGE_BYTES
 from geocore.formats.source import Source
 
 EXTENSIONS = (".html", ".htm", ".shtml", ".xhtml")
@@ -50,18 +51,23 @@ def read_page(source: Source, encoding: str | None = None) -> Page:
 
 def parse(source: Source, encoding: str | None = None) -> lxml.html.HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    source.check_size(PAGE_BYTES)
     try:
-        return lxml.html.document_fromstring(_decoded(source, encoding).encode(), parser)
+        root = lxml.html.document_fromstring(_decoded(source, encoding).encode(), parser)
     except etree.ParserError:  # nothing but spaces or comments
         return lxml.html.document_fromstring("<html></html>")
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):  # the rest has been dropped
+        raise InputError(f"{source.name}: the page is nested more than 2,048 deep. Copy its text into a .txt file.")
+    return root
 
 
 def _decoded(source: Source, encoding: str | None) -> str:
     """A browser that saves a page may change its bytes and keep its declaration, so UTF-8 is tried first."""
-    declared = re.search(rb"charset=[\"']?([\w-]+)", source.data[:4096])
+    data = source.data
+    declared = re.search(rb"charset=[\"']?([\w-]+)", data[:4096])
     for name in filter(None, ["utf-8-sig", encoding, declared and declared[1].decode()]):
         with suppress(LookupError, UnicodeError):
-            return source.data.decode(name)
+            return data.decode(name)
     try:
         return source.text()
     except InputError:

@@ -1,14 +1,15 @@
 """Paper 002's JSON: records with `entities`, whose `indices` include the end, and `relations` between their ids."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
+import msgspec
+
 from geocore.errors import InputError
 from geocore.formats.columns import text_columns, to_record
 from geocore.formats.source import Source
-from geocore.formats.values import parse_json
+from geocore.formats.values import ENCODER, parse_json
 from geocore.records import Record, add_columns
 from geocore.relations.types import FAMILY_OF
 
@@ -84,7 +85,7 @@ def _without(row: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 def write(records: Iterable[Record], file: BinaryIO) -> None:
     rows = [_as_paper(record, number) for number, record in enumerate(records, 1)]
-    file.write(json.dumps(rows, ensure_ascii=False, default=str, indent=1).encode())
+    file.write(msgspec.json.format(ENCODER.encode(rows), indent=1))
 
 
 def _as_paper(record: Record, number: int) -> dict[str, Any]:

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from geocore.errors import InputError
 from geocore.formats.limits import MEGABYTE
 from geocore.formats.source import Source
-from geocore.formats.spool import BATCH_ROWS, Batch, Row, Spool, batched, spooled, to_batch
+from geocore.formats.spool import BATCH_ROWS, Batch, Row, Spool, spooled, to_batch
 from geocore.formats.values import as_text
 
-BATCHES_A_GROUP = 16
-_LABELS = ("spans", "relations")
+ROW_GROUP_BYTES = 8 * MEGABYTE
+_LABELS = {"spans": ("start", "end"), "relations": ("head", "tail")}
 _UNFIT = (pa.ArrowException, OverflowError, TypeError)
 
 Column = Any  # an Arrow array, or a list of values that have no one type
@@ -76,7 +76,7 @@ def write(batches: Iterable[Batch], file: BinaryIO, like: Source | None = None) 
 
     with spooled(map(noted, batches)) as spool:
         given = _given_types(read_schema(like), spool.header) if like else {}
-        types = {name: given.get(name, found[name]) for name in spool.header}
+        types = {name: given.get(name, _usual(name, found[name])) for name in spool.header}
         while True:
             try:
                 return _write(spool, types, file)
@@ -84,6 +84,14 @@ def write(batches: Iterable[Batch], file: BinaryIO, like: Source | None = None) 
                 types[unfit.args[0]] = None
                 file.seek(0)
                 file.truncate()
+
+
+def _usual(name: str, kind: pa.DataType | None) -> pa.DataType | None:
+    """A column that is empty throughout still gets a type, so that the files of two runs can be joined."""
+    if kind == pa.list_(pa.null()):
+        ends = dict.fromkeys(_LABELS.get(name, ()), pa.int64())
+        return pa.list_(pa.struct(ends | {"label": pa.string()}) if ends else pa.string())
+    return pa.string() if kind == pa.null() else kind
 
 
 def _given_types(schema: pa.Schema, header: Sequence[str]) -> dict[str, pa.DataType]:
@@ -102,8 +110,12 @@ def _write(spool: Spool, types: Mapping[str, pa.DataType | None], file: BinaryIO
     schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in types.items()})
     batches = (pa.record_batch(list(map(_fitted, types, types.values(), each)), schema=schema) for each in spool)
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for group in batched(batches, BATCHES_A_GROUP):
-            writer.write_table(pa.Table.from_batches(group, schema))
+        group, size = [], 0
+        for number, batch in enumerate(batches, 1):
+            group.append(batch)
+            if (size := size + batch.nbytes) >= ROW_GROUP_BYTES or number == spool.count:
+                writer.write_table(pa.Table.from_batches(group, schema))
+                group, size = [], 0
 
 
 class _UnfitColumn(Exception):

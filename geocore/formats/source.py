@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -57,7 +56,11 @@ class Source:
         return Path(self.name).suffix.lower()
 
     def at(self, line: int) -> str:
-        return f"{self.name}, line {line}"
+        return f"{self._before_line}{line}"
+
+    @cached_property
+    def _before_line(self) -> str:
+        return f"{self.name}, {'row' if self.extension == '.parquet' else 'line'} "
 
     @contextmanager
     def stream(self) -> Iterator[BinaryIO]:
@@ -69,12 +72,12 @@ class Source:
 
     @property
     def data(self) -> bytes:
-        self._check_size()
+        self.check_size()
         with self.stream() as file:
             return file.read()
 
     def text(self) -> str:
-        self._check_size()
+        self.check_size()
         return self.head(-1)
 
     def head(self, characters: int = 200_000) -> str:
@@ -86,7 +89,7 @@ class Source:
                 raise InputError(f"{self.name}: {error}") from error
 
     def lines(self) -> list[str]:
-        self._check_size()
+        self.check_size()
         return list(self.each_line())
 
     def each_line(self) -> Iterator[str]:
@@ -116,17 +119,24 @@ class Source:
     def encoding(self) -> str:
         """Judged by the first lines that are not ASCII, however far in they are. The rest must then agree."""
         with self.stream() as file:
-            if (start := file.read(1024)).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            start = file.read(1024)
+            if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and start[2:4] != b"\0\0":
                 return "utf-16"
+            if start.count(0) > 2:  # a stray one may be in a text
+                raise InputError(
+                    f"{self.name}: this is not text. Give it the extension of what it is, such as .xlsx, "
+                    "or unpack it, or save it as UTF-8."
+                )
             file.seek(0)
-            sample = b""
-            while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
-                block += file.readline(4 * limits.LINE_CHARACTERS)
-                sample += b"" if block.isascii() else b"".join(filterfalse(bytes.isascii, block.splitlines(True)))
-        match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "gb18030"], threshold=9).best()
-        if match is None or b"\0" in start:
-            raise InputError(f"{self.name}: this is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
-        return "utf-8" if match.encoding == "utf_8" else match.encoding
+            sample = _not_ascii(file)
+        # Western text and Big5 also pass for GBK. A few characters are too few to tell Big5 by.
+        rivals = ["utf_8", "gb18030", "cp1252", *["big5"] * (len(sample) > 200)]
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=rivals, threshold=9, preemptive_behaviour=False)
+        if any("utf_8" in match.could_be_from_charset for match in matches):
+            return "utf-8"
+        if (best := matches.best()) and best.encoding == "gb18030":
+            return best.encoding
+        raise InputError(f"{self.name}: this is not UTF-8, UTF-16 or GBK text. Save it as UTF-8.")
 
     @contextmanager
     def _text(self) -> Iterator[io.TextIOWrapper]:
@@ -136,9 +146,18 @@ class Source:
             with io.TextIOWrapper(file, self.encoding, newline="") as text:
                 yield text
 
-    def _check_size(self) -> None:
+    def check_size(self, most: int | None = None) -> None:
         with self.stream() as file:
-            limits.check_size(file.seek(0, io.SEEK_END), f"{self.name}: the file")
+            limits.check_size(file.seek(0, io.SEEK_END), f"{self.name}: the file", most)
+
+
+def _not_ascii(file: BinaryIO) -> bytes:
+    sample = b""
+    while len(sample) < _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
+        block += file.readline(4 * limits.LINE_CHARACTERS)
+        if not block.isascii():
+            sample += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
+    return sample
 
 
 @contextmanager

@@ -64,10 +64,9 @@ class Spool:
 def spooled(batches: Iterable[Batch]) -> Iterator[Spool]:
     """The file has no name, so nobody else can read it, and it goes with the process."""
     header, count = dict[str, None](), 0
-    with tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryFile(buffering=0) as file:
         for batch in (batch for batch in batches if batch.size):
             header, count = header | dict.fromkeys(batch.columns), count + 1
-            with temporary_space():
-                pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
-                file.flush()
+            with temporary_space(), open(file.fileno(), "wb", closefd=False) as writer:
+                pickle.dump(batch, writer, pickle.HIGHEST_PROTOCOL)
         yield Spool(file, list(header), count)

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from decimal import Decimal
 from types import NoneType
@@ -50,14 +52,25 @@ def _guarded(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
+@contextmanager
+def new_workbook(file: BinaryIO) -> Iterator[Any]:
+    """Rows must be written in order. They wait in temporary files, which go even if the writing fails."""
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory(prefix="geoanno-", ignore_cleanup_errors=True) as scratch:
+        yield (book := xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}))
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps
+
+
 def write_excel(sheets: Mapping[str, Rows], file: BinaryIO) -> None:
     write_sheets({name: map(to_batch, batched(rows)) for name, rows in sheets.items()}, file)
 
 
 def write_sheets(sheets: Mapping[str, Iterable[Batch]], file: BinaryIO) -> None:
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+    with new_workbook(file) as book:
         dates = {kind: book.add_format({"num_format": shown}) for kind, shown in _DATE_FORMATS.items()}
         for name, batches in sheets.items():
             sheet = book.add_worksheet(name)

@@ -20,6 +20,7 @@ EXTENSIONS = (".csv", ".tsv", *EXCEL, ".parquet")
 HEAD_ROWS = 50
 # What `spreadsheet.write_delimited` put before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_READS_LIKE_TEXT = re.compile(r"[一-鿿]{9}|[一-鿿]{2}[省市县].*[市区县镇路街]|\d.*[号栋室，。]")
 
 Line = tuple[int, list[Any]]
 Row = tuple[int, dict[str, Any]]
@@ -35,18 +36,32 @@ class Table:
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
     header, rows = stream_table(source, columns)
     if header:
+        if not columns:
+            check_has_header(header, source.name)
         chosen = text_columns(columns, header, source.name)
         for line, row in rows:
             yield to_record(row, chosen, source.at(line))
 
 
-def read_table(source: Source, expected: Sequence[str] = ()) -> Table:
-    """The whole table, with every column in every row."""
+def check_has_header(header: Sequence[str], name: str) -> None:
+    """A bare list of addresses would lose its first."""
+    if len(header) == 1 and _READS_LIKE_TEXT.search(header[0]):
+        raise InputError(
+            f"{name}: the first row, {header[0]!r:.40}, reads like a record and not a header. "
+            "Put a header such as 地址 or text above the records."
+        )
+
+
+def read_table(source: Source, expected: Sequence[str] = (), empty: Any = "") -> Table:
+    """The whole table, with every column in every row. `empty` stands for Parquet's null."""
+    source.check_size()
     header, numbered = stream_table(source, expected)
     lines, rows = map(list, zip(*found, strict=True)) if (found := list(numbered)) else ([], [])
     header = list(dict.fromkeys(chain(header, *rows)))
-    empty = dict.fromkeys(header, "")
-    return Table(header, [row if len(row) == len(header) else empty | row for row in rows], lines)
+    for row in rows:
+        if len(row) < len(header) or None in row.values():
+            row |= {name: empty for name in header if row.get(name) is None}
+    return Table(header, rows, lines)
 
 
 def stream_table(source: Source, expected: Sequence[str] = ()) -> tuple[list[str], Iterator[Row]]:
@@ -157,6 +172,10 @@ def _delimited(source: Source, names: set[str]) -> Iterator[Line]:
             yield number, [_FORMULA_GUARD.sub("", cell) for cell in cells] if "'" in "".join(cells) else cells
             number = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{source.at(number)}: a cell is over {LINE_CHARACTERS:,} characters long. Is its quote closed?"
+            ) from error
         raise InputError(f"{source.at(number)}: a quote is not closed properly ({error}). Fix the cell.") from error
 
 

@@ -15,10 +15,11 @@ from typing import Any, BinaryIO
 from geocore.bootstrap.provenance import checked
 from geocore.errors import InputError
 from geocore.formats import table
+from geocore.formats.limits import SHEET_CELLS
 from geocore.formats.source import Source
-from geocore.formats.spreadsheet import EXCEL_CELL, EXCEL_ROWS
-from geocore.formats.values import parse_json
-from geocore.records import Record, Span
+from geocore.formats.spreadsheet import EXCEL_CELL, EXCEL_ROWS, new_workbook
+from geocore.formats.values import as_json, parse_json
+from geocore.records import Record, Span, append_span
 
 FORMAT, SHEET, ABOUT, SIGNATURE = 1, "Labels", "GeoAnno", "workbook format"
 LONGEST_TEXT, LABELS_A_ROW, LEGEND_CELLS = 16_383, 8, 4
@@ -27,21 +28,19 @@ HELP = "在字下填标签编号，负号另起实体。Type a label's number un
 
 def write(records: Iterable[Record], file: BinaryIO, labels: Sequence[str] = ()) -> None:
     """The legend has `labels`, and then any others that the records use."""
-    import xlsxwriter
-
     records = list(records)
     labels = [*labels, *sorted({span.label for record in records for span in record.spans}.difference(labels))]
     top = _top(labels)
-    if top + 3 * len(records) > EXCEL_ROWS:
+    width, height = max((len(record.text) for record in records), default=1), top + 3 * len(records)
+    if height > EXCEL_ROWS or height * (width + 2) > SHEET_CELLS:
         raise InputError(f"{len(records):,} records are more than a workbook holds. Split them, or write .jsonl.")
     for record in records:
         _check_fits(record)
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with new_workbook(file) as book:
         sheet, about = book.add_worksheet(SHEET), book.add_worksheet(ABOUT)
         about.write_row(0, 0, [SIGNATURE, FORMAT, *_packed(labels)])
         about.hide()
-        width = max((len(record.text) for record in records), default=1)
-        _lay_out(book, sheet, labels, (top, 1, top + 3 * len(records), max(width, 1)))
+        _lay_out(book, sheet, labels, (top, 1, height, max(width, 1)))
         faint = book.add_format({"font_color": "#868E96", "font_size": 8, "align": "center"})
         large = book.add_format({"font_size": 14, "align": "center", "num_format": "@"})
         boxed = book.add_format({"align": "center", "border": 1, "border_color": "#ADB5BD", "locked": False})
@@ -98,7 +97,7 @@ def _check_fits(record: Record) -> None:
 
 def _packed(value: Any) -> list[str]:
     """JSON in as many cells as it takes, with nothing in it that a spreadsheet would escape, trim or run."""
-    text = json.dumps(value, default=str, separators=(",", ":")).replace(" ", r"\u0020").replace("_", r"\u005f")
+    text = json.dumps(as_json(value), separators=(",", ":")).replace(" ", r"\u0020").replace("_", r"\u005f")
     return [f"|{text[start : start + EXCEL_CELL - 1]}" for start in range(0, len(text), EXCEL_CELL - 1)]
 
 
@@ -124,7 +123,8 @@ def _numbers(record: Record, labels: Sequence[str]) -> list[int | None]:
 
 
 def is_workbook(source: Source) -> bool:
-    return source.extension == ".xlsx" and [cells[:1] for cells in source.sheets.get(ABOUT, [])[:1]] == [[SIGNATURE]]
+    about = source.sheets.get(ABOUT) if source.extension in table.EXCEL else None
+    return bool(about and about[0][:1] == [SIGNATURE])
 
 
 def read(source: Source, columns: Sequence[str]) -> Iterator[Record]:
@@ -183,7 +183,6 @@ def _spans(row: int, cells: Sequence[Any], given: Record, labels: Sequence[str],
             faults.append(f"{_address(row, position + 1)} holds {cell!r}")
         elif number:
             label = labels[abs(number) - 1]
-            joins = number > 0 and spans and spans[-1][1:3] == (position, label)
-            spans.append(Span(spans.pop().start if joins else position, position + 1, label))
+            append_span(spans, Span(position, position + 1, label), joins=[label] if number > 0 else [])
     as_given = dict(zip(_keys(given.spans), given.spans, strict=True))
     return [as_given.get(span.key, span) for span in spans]

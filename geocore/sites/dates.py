@@ -1,9 +1,10 @@
 """Reads a report's dates, each in the light of those before it. No year ever comes from the clock."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from geocore.sites.wording import ASIDE, NUMERAL, to_number
@@ -26,7 +27,12 @@ _DATE = re.compile(
     rf"|(?P<later>{_SMALL})天后"
     r"|(?P<recent>[今昨])[日天晚](?![（(]\d))"
 )
-_WHOLE_DATE = re.compile(r"((?:19|20)\d\d) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})|^((?:19|20)\d\d)(\d\d)(\d\d)$")
+_WHOLE_DATE = re.compile(
+    r"((?:19|20)\d\d) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})|^((?:19|20)\d\d)(\d\d)(\d\d)(?:\.0)?$"
+    rf"|(二[零〇]{NUMERAL}{{2}})年({_SMALL})月({_SMALL})[日号]"
+)
+_YEAR_LAST = ("%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _RANGE = re.compile(rf"(?:[上下中]午|晚上?|凌晨|[\d:：时点分 ])*{_DASH}+ ?|[、和及]")
 _DATES_WHAT_PRECEDES = re.compile("[（(]|(?:时间|日期)[：:为是 ]*")  # 武汉（1月5日）, 发病时间1月26日
 _NOT_AN_EVENT = re.compile("出?生(?![病活意])")
@@ -77,11 +83,21 @@ class Timeline:
 
 
 def whole_date(text: str) -> str | None:
-    """The first date with a year: 2022-03-23, 2022/3/23, 2022年3月23日 or 20220323."""
+    """The first date with a year: 2022-03-23, 2022/3/23, 2022年3月23日 or 20220323.
+
+    A text that is only a date may also be Excel's day number, or end in its year. 03/02/2022 is two days, so None.
+    """
+    text = unicodedata.normalize("NFKC", text).strip()
+    if re.fullmatch(r"(3[7-9]|[45]\d)\d{3}(\.\d+)?", text):  # from 2001 to 2064
+        return (_EXCEL_DAY_ZERO + timedelta(int(float(text)))).isoformat()
     for match in _WHOLE_DATE.finditer(text):
         with suppress(ValueError):
-            return date(*(int(part) for part in match.groups() if part)).isoformat()
-    return None
+            return date(*(to_number(part) for part in match.groups() if part)).isoformat()
+    words, days = " ".join(re.split(r"[-/., ]+", text)[:3]), set()
+    for spelling in _YEAR_LAST:
+        with suppress(ValueError):
+            days.add(datetime.strptime(words, spelling).date().isoformat())
+    return days.pop() if len(days) == 1 else None
 
 
 def _read(text: str, published: date | None, year: int | None) -> list[Dated]:

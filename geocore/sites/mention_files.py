@@ -51,6 +51,7 @@ def _mention(row: Mapping[str, Any], origin: str, place: str) -> dict[str, Any]:
         name: None if row.get(name) in (None, "") else str(row[name]).strip()
         for name in (*_COLUMNS, "mention", "detail")
     }
+    cells["role"] = cells["role"] and fold(cells["role"])
     if cells["role"] not in tuple(Role):
         raise InputError(f"{origin}: {cells['role']!r} is not a role. Write one of {', '.join(Role)}.")
     if cells["precision"] == POINT:

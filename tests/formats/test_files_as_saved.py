@@ -1,11 +1,14 @@
 import datetime
+import gzip
 import io
+from itertools import count
 
 import openpyxl
 import pytest
 
 from geocore import InputError
-from geocore.formats import Source, read_records
+from geocore.formats import Source, read_records, rows_as_bytes
+from geocore.sites.dates import whole_date
 
 CLEAN = "id,地址\n1,杭州市西湖区\n2,宁波市\n"
 EXPECTED = [("杭州市西湖区", "1"), ("宁波市", "2")]
@@ -19,6 +22,7 @@ def read(name, data, columns=()):
     "data",
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "gb18030")),
+        *(f"\ufeff{CLEAN}".encode(encoding) for encoding in ("utf-16-be", "gb18030")),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,\n", ",,\n")),
         *(title + CLEAN for title in ("三月订单\n\n", "三月订单,\n", "导出时间,三月\n", "sep=,\n")),
@@ -35,7 +39,11 @@ def test_excel_numbers_and_dates_read_as_shown():
         book.active.append(row)
     book.create_sheet("说明").append(["内部使用"])
     book.save(file)
-    assert read("a.xlsx", file.getvalue())[0].extra == {"电话": 13800000001, "日期": "2020-01-28", "地址": "杭州"}
+    assert read("a.xlsx", file.getvalue())[0].extra == {
+        "电话": 13800000001,
+        "日期": datetime.date(2020, 1, 28),
+        "地址": "杭州",
+    }
 
 
 def test_columns_are_joined_and_a_rival_text_column_is_kept():
@@ -65,13 +73,44 @@ def test_words_with_tags_are_read_as_characters():
         ("a.csv", 'id,地址\n1,"杭州\n2,宁波\n', "line 2: a quote"),
         ("a.jsonl", '{"text": "杭州"}\n{"text": \n', "line 2: this is not valid JSON"),
         ("a.jsonl", '{"text": "\\ud83d"}', "line 1: this is not valid JSON"),
-        ("a.jsonl", "[" * 100_000, "line 1: the JSON is nested more than 100 deep"),
+        ("a.jsonl", '[\n{"text": "杭州"}\n]', "Name it .json"),
+        (
+            "a.jsonl",
+            '{"text": "杭州", "spans": [{"start": 0, "end": 2, "label": "a", "score": "n/a"}]}',
+            "not a number",
+        ),
+        ("a.json", '[{"text": "杭州", "annotation_id": 1, "label": []}]', "not JSON-MIN"),
+        ("a.csv", "浙江省杭州市西湖区\n宁波市\n", "reads like a record and not a header"),
+        ("a.csv", rows_as_bytes([{"地址": "杭州"}], ".xlsx"), "this is not text"),
+        ("a.csv", CLEAN.encode("utf-16-le"), "this is not text"),
+        ("a.txt", gzip.compress(CLEAN.encode(), mtime=0), "this is not text"),
+        ("a.txt", "München liegt in Bayern.".encode("cp1252"), "not UTF-8, UTF-16 or GBK"),
+        ("a.txt", "臺北市中正區重慶南路一段\n新竹縣竹北市光明六路\n".encode("big5") * 9, "not UTF-8, UTF-16 or GBK"),
+        ("a.parquet", "", "not a whole Parquet file"),
+        ("a.parquet", rows_as_bytes([{"地址": "杭州"}], ".parquet")[:-9], "not a whole Parquet file"),
+        ("a.xlsx", "", "not an Excel workbook"),
+        ("a.xlsx", rows_as_bytes([{"地址": "杭州"}], ".xlsx")[:-99], "not an Excel workbook"),
+        ("a.xls", "<html><table></table></html>", "not an Excel workbook"),
         ("a.xlsx", "not a workbook", "not an Excel workbook"),
         ("a.bio", "杭 B-LOC\n州\n", "line 2: expected a character and its tag"),
         ("a.doc", "", "must end in one of"),
     ],
-    ids=range(9),
+    ids=count(),
 )
 def test_a_bad_file_is_explained(name, data, complaint):
     with pytest.raises(InputError, match=complaint):
         read(name, data)
+
+
+def test_a_folder_is_explained_and_an_empty_file_has_no_records(tmp_path):
+    with pytest.raises(InputError, match="this is a folder"):
+        read_records(tmp_path)
+    assert read("a.csv", "") == read("a.jsonl", "") == read("a.txt", "\ufeff\n") == []
+
+
+def test_other_spellings_of_a_date_are_read_unless_they_could_be_two_days():
+    spellings = (
+        "2020/1/28|２０２０年１月２８日|二〇二〇年一月二十八日|20200128.0|43858|43858.5|28.01.2020|1/28/2020 9:30"
+    )
+    assert set(map(whole_date, [*spellings.split("|"), "28-Jan-2020", "January 28, 2020"])) == {"2020-01-28"}
+    assert [whole_date(text) for text in ("03/02/2020", "2020", "30/02/2020", "")] == [None] * 4

@@ -1,14 +1,16 @@
+import csv
+import io
 import json
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from geocore import InputError, Record, Relation, Span
-from geocore.formats import read_records, write_records
+from geocore.formats import Source, read_records, write_records
 
-AWKWARD = "杭州市=+-@'\"0 7,;\t\n\r😀𠀀\u2028<U_x"
+AWKWARD = "杭州市=+-@'\"0 7,;\t\n\r😀𠀀\u2028<U_xe\u0301\u200d\ufeff\u3000"
 
 
 @st.composite
@@ -25,13 +27,48 @@ def records(draw):
 
 
 @pytest.mark.parametrize(
-    "name", ["jsonl", "parquet", "csv", "tsv", "xlsx", "workbook.xlsx", "json", "bio", "bios", "bioes", "bmes"]
+    "name",
+    [
+        "jsonl",
+        "parquet",
+        "csv",
+        "tsv",
+        "xlsx",
+        "workbook.xlsx",
+        "json",
+        "paper.json",
+        "conll",
+        "bio",
+        "bios",
+        "bioes",
+        "bmes",
+    ],
 )
 @given(written=st.lists(records(), min_size=1, max_size=4))
 def test_texts_and_spans_come_back(tmp_path_factory, name, written):
     path = tmp_path_factory.mktemp("trip") / f"records.{name}"
     write_records(written, path, as_workbook="workbook" in name)
     assert [(r.text, r.spans) for r in read_records(path)] == [(r.text, r.spans) for r in written]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@given(record=records(), ending=st.sampled_from(["\n", "\r\n", "\r"]))
+def test_offsets_count_code_points_in_any_encoding(encoding, record, ending):
+    cell = json.dumps(record.to_dict()["spans"])
+    csv.writer(table := io.StringIO(), lineterminator=ending, quoting=csv.QUOTE_ALL).writerows(
+        [["地址编号", "text", "spans"], ["杭州市西湖区", record.text, cell]]
+    )
+    lines = json.dumps({"地址编号": "杭州市西湖区"} | record.to_dict(), ensure_ascii=False) + ending
+    assume(not record.text.startswith("'"))  # in a table, that guards a formula
+    for name, content in ("a.csv", table.getvalue()), ("a.jsonl", lines):
+        [read] = read_records(Source(name, content.encode(encoding)))
+        assert (read.text, read.spans) == (record.text, record.spans)
+
+
+@given(texts=st.lists(st.text(min_size=1).filter(lambda text: text.strip() and not {*text} & {*"\r\n\0"})))
+def test_lines_come_back_from_plain_text(tmp_path_factory, texts):
+    write_records(map(Record, ["杭州", *texts]), path := tmp_path_factory.getbasetemp() / "lines.txt")
+    assert [record.text for record in read_records(path)] == ["杭州", *texts]
 
 
 @pytest.mark.parametrize("name", ["jsonl", "parquet", "csv", "xlsx", "json"])

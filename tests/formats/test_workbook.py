@@ -47,6 +47,7 @@ def test_nothing_is_lost_by_a_save_in_libreoffice(tmp_path):
     assert openpyxl.load_workbook(tmp_path / "a.xlsx")["Labels"].freeze_panes == "B4"
     assert [rule.formula2 for rule in sheet.data_validations.dataValidation] == ["14"]
     assert sum(len(area.rules) for area in sheet.conditional_formatting) == 14
+    assert list(read_records(calc(tmp_path / "a.xlsx", "xls"))) == AWKWARD, "nor in Excel's old format"
 
 
 def test_a_correction_makes_the_labels_a_persons(simple):

@@ -11,7 +11,7 @@ from apps.dashboard.context import workspace
 from apps.dashboard.language import literal, t
 from geocore.errors import InputError
 from geocore.formats import Source, rows_as_bytes
-from geocore.formats.table import EXTENSIONS, Table, read_table
+from geocore.formats.table import EXTENSIONS, Table, check_has_header, read_table
 from geocore.places.additions import resolver_with
 from geocore.places.gazetteer import Unit
 from geocore.places.resolution import Resolution, Resolutions, Status
@@ -46,10 +46,11 @@ def show() -> None:
     result = resolver.settle(texts, contexts, chosen) if chosen else found
     _counts(Counter(result.columns()["status"]))
     with st.container(horizontal=True):
-        for extension, name in ((".xlsx", "Excel"), (".csv", "CSV")):
+        for extension, name in ((".xlsx", "Excel"), (".csv", "CSV"), (".parquet", "Parquet")):
 
             def download(extension: str = extension) -> bytes:
-                return rows_as_bytes(beside(table.rows, result.columns(parts)), extension)
+                given = Source(upload.name, upload.getvalue())
+                return rows_as_bytes(beside(table.rows, result.columns(parts)), extension, like=given)
 
             file_name = f"{Path(upload.name).stem}_resolved{extension}"
             st.download_button(t(f"Download {name}", f"下载 {name}"), download, file_name, on_click="ignore")
@@ -72,7 +73,9 @@ def show() -> None:
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
 def _table(name: str, data: bytes) -> Table:
-    return read_table(Source(name, data))
+    table = read_table(Source(name, data), empty=None)
+    check_has_header(table.header, name)
+    return table
 
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)

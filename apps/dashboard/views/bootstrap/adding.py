@@ -66,7 +66,7 @@ def _source(upload: UploadedFile | None) -> Source | None:
 
 def _columns(source: Source | None, usual: tuple[str, ...], label: str, most: int | None) -> list[str]:
     """Asked for only where a table has several."""
-    header = table.read_table(source, usual).header if source and source.extension in table.EXTENSIONS else []
+    header = table.stream_table(source, usual)[0] if source and source.extension in table.EXTENSIONS else []
     if len(header) < 2:
         return []
     return st.multiselect(label, header, [title for title in header if fold(title) in usual][:1], max_selections=most)

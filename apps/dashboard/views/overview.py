@@ -129,12 +129,13 @@ def _project(name: str, one: Studies, progress: dict, pages: Pages) -> None:
         else t(":gray-badge[Nothing submitted]", ":gray-badge[尚无标注]")
     )
     gate.page_link(pages["coverage"], label=verdict, query_params={"project": name})
-    paused = t(" :red-badge[Paused]", " :red-badge[已暂停]") if one.project.paused else ""
-    model.page_link(pages["models"], label=_model(one) + paused, query_params={"project": name})
+    model.page_link(pages["models"], label=_model(one), query_params={"project": name})
 
 
 def _model(one: Studies) -> str:
     project = one.project
+    if project.paused:
+        return t(":red-badge[Retraining paused]", ":red-badge[重新训练已暂停]")
     if not project.live_version:
         return t("Shipped model", "内置模型") if project.base_model else t("No model yet", "尚无模型")
     with workspace().sessions() as session:

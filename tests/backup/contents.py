@@ -1,3 +1,6 @@
+from contextlib import contextmanager
+
+from benchmarks.stack import Stack
 from geocore.workspace import Workspace
 from geocore.workspace.investigations import list_investigations
 
@@ -18,3 +21,12 @@ def investigations(folder):
 
 def close(workspace):
     workspace.sessions.kw["bind"].dispose()
+
+
+@contextmanager
+def running(folder):
+    stack = Stack(folder).start()
+    try:
+        yield stack
+    finally:
+        stack.stop()

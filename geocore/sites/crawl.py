@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +32,8 @@ _FILE_TYPES = {
 }
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
 _PAGE_ENDINGS = ("", *page.EXTENSIONS, ".php", ".jsp", ".asp", ".aspx", ".do", ".jhtml")
+# Several layers, or Brotli or Zstandard: a few bytes would fill the memory before their size could be checked.
+_UNBOUNDED_PACKING = re.compile(r",|br|zstd", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -202,6 +205,8 @@ class Crawler:
             with self._client.stream("GET", url) as response:
                 if response.status_code == 429 or response.is_server_error:
                     raise _Busy(response)
+                if _UNBOUNDED_PACKING.search(response.headers.get("Content-Encoding", "")):
+                    raise InputError("it is compressed in a way that was not asked for")
                 for chunk in response.iter_bytes() if response.status_code == 200 else ():
                     body += chunk
                     if len(body) > self._limits.page_bytes:

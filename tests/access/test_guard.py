@@ -113,6 +113,8 @@ def test_only_the_named_get_in_and_only_to_their_own_pages(stack, board, join):
                 assert "This page is for managers" in open_page(stream, page)[1]
         with pytest.raises(InvalidStatus):  # a page of Label Studio's has the cookie sent for it too
             websocket(http, Origin=stack.url)
+        with websocket(http, Origin="https://board.example.org", **{"X-Forwarded-Host": "board.example.org"}) as stream:
+            assert "Resolve addresses" in open_page(stream, "resolve")[1]
         assert http.post("/sign-out", headers={"Origin": stack.url}).status_code == 403
 
         copied = dict(http.cookies)

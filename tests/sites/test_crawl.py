@@ -1,5 +1,6 @@
 """Only loopback servers that the tests start are ever contacted."""
 
+import gzip
 import time
 from dataclasses import replace
 from ipaddress import ip_address
@@ -95,6 +96,14 @@ def test_size_and_time_are_limited(website):
     limits = replace(QUICK, page_bytes=2000, page_seconds=0.5)
     texts, (big, slow, later) = fetch(Crawler(limits), *(site.url + path for path in ("/big", "/slow", "/later")))
     assert (texts, "larger" in big, "too long" in slow, "longer wait" in later) == ([], True, True, True)
+
+
+def test_a_page_that_is_compressed_twice_is_not_unpacked(website):
+    once = gzip.compress(page("甲")[2].encode())
+    packed = {"/once": ("gzip", once), "/twice": ("gzip, gzip", gzip.compress(once))}
+    site = website({path: (200, {"Content-Encoding": how}, body) for path, (how, body) in packed.items()})
+    texts, (problem,) = fetch(Crawler(QUICK), *(site.url + path for path in packed))
+    assert (texts, "/twice: it is compressed" in problem) == (["甲"], True)
 
 
 def test_a_crawl_resumes_where_its_limit_stopped_it(website, tmp_path):

@@ -1,34 +1,31 @@
 """Whether a request can only have come from this machine, and whether one of our own pages sent it."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 from streamlit import config
 
 from apps.dashboard.context import workspace
+from apps.launcher.layout import is_loopback
 from ml_backend.running import saved_addresses
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 
 
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address(host or "").is_loopback
-    except ValueError:
-        return False
+def _are_loopback(*hosts: str | None) -> bool:
+    return all(is_loopback(host or "") for host in hosts)
 
 
 def is_served_to_others() -> bool:
     """Streamlit listens everywhere unless it is given an address. A public name among the hosts means a proxy."""
-    return not all(map(is_loopback, [config.get_option("server.address"), *config.get_option("server.allowedHosts")]))
+    return not _are_loopback(config.get_option("server.address"), *config.get_option("server.allowedHosts"))
 
 
 def is_from_this_machine(request: HTTPConnection) -> bool:
     """A proxy that nobody declared shows in its headers, and a rebound name in the Host."""
     asked_for = urlsplit(f"//{request.headers.get('host')}").hostname
     hosts = asked_for, request.client and request.client.host, request.scope["server"][0]
-    return all(map(is_loopback, hosts)) and not any(name.startswith(PROXY_HEADERS) for name in request.headers)
+    return _are_loopback(*hosts) and not any(name.startswith(PROXY_HEADERS) for name in request.headers)
 
 
 def is_from_another_site(request: HTTPConnection) -> bool:

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from apps.dashboard.access.visitor import visitor
 from apps.dashboard.context import workspace
 from apps.dashboard.language import literal, t
 from apps.dashboard.views.sites.desk import SAMPLES, changing, notify, show_problems
@@ -101,7 +102,9 @@ def _survey(name: str, data: bytes) -> tuple[list[str], list[str]]:
 
 def _fetch(intake: Intake, depth: int) -> None:
     progress = st.empty()
-    crawler = Crawler.for_public_sites(Limits(depth=depth, seconds=CRAWL_SECONDS), workspace().folder / "fetching")
+    # Each analyst's own, or one would be given another's old pages, and clear what that one resumes from.
+    store = workspace().folder / "fetching" / str(account.id if (account := visitor().account) else 0)
+    crawler = Crawler.for_public_sites(Limits(depth=depth, seconds=CRAWL_SECONDS), store)
     if crawler.fetch_into(intake, progress.text):
         crawler.forget()  # tomorrow the same address may hold another notice
     else:

@@ -22,7 +22,6 @@ def examine(chosen: Path | None, port: int | None) -> Iterator[Finding]:
     yield from run_check("disk", folder.disk, place)
     yield from run_check("snapshots", folder.snapshots, place)
     if workspace:
-        yield from run_check("databases", databases.ours, workspace)
-        yield from run_check("databases", databases.label_studios, workspace)
+        yield from run_check("databases", databases.databases, workspace)
         yield from run_check("models", databases.models, workspace)
     yield from run_check("servers", servers.servers, workspace, port)

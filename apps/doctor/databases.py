@@ -17,22 +17,15 @@ if TYPE_CHECKING:
     from geocore.workspace.tables import Project
 
 
-def ours(workspace: Workspace) -> Verdicts:
-    from geocore.backup.databases import GEOANNO
+def databases(workspace: Workspace) -> Verdicts:
+    from geocore.backup.databases import DATABASES, GEOANNO, on_postgresql
 
-    yield from _sound(GEOANNO, workspace)
-    if not _exists(GEOANNO, workspace):
-        return
-    with _reading(GEOANNO, workspace) as connection:
-        if pending := _pending_migrations(connection):
-            yield Status.NOTE, f"GeoAnno's is {pending} migration(s) behind. They are applied when it is next opened."
-
-
-def label_studios(workspace: Workspace) -> Verdicts:
-    from geocore.backup.databases import LABEL_STUDIO
-
-    if not workspace.attachment:
-        yield from _sound(LABEL_STUDIO, workspace)
+    on_postgresql(workspace)  # refuses a variable that is forgotten, or new
+    for database in [GEOANNO] if workspace.attachment else DATABASES:
+        try:
+            yield from _sound(database, workspace)
+        except InputError as error:
+            yield Status.FAULT, str(error)
 
 
 def models(workspace: Workspace) -> Verdicts:
@@ -40,12 +33,11 @@ def models(workspace: Workspace) -> Verdicts:
 
     loaded = []
     for project in projects(workspace):
-        name = f"geoanno versions {project.id}"
         try:
             live_model(workspace, project)
             loaded.append(f"{project.name} v{project.live_version}{' (pinned)' * project.pinned}")
         except InputError:
-            remedy = f"Choose another from `{name}`, and give it with --pin. Or restore a backup."
+            remedy = f"Choose another from `geoanno versions {project.id}` with --pin, or restore a backup."
             yield Status.FAULT, f"{project.name}: version {project.live_version} is missing or damaged. {remedy}"
         if project.paused:
             yield Status.FAULT, f"{project.name}: a mass deletion has paused retraining. See `geoanno deletions`."
@@ -56,7 +48,7 @@ def models(workspace: Workspace) -> Verdicts:
 
 
 def projects(workspace: Workspace) -> Sequence["Project"]:
-    """None if the database cannot be read as it is, which `ours` reports."""
+    """None if the database cannot be read as it is, which `databases` reports."""
     from sqlalchemy.orm import Session
 
     from geocore.backup.databases import GEOANNO
@@ -68,25 +60,20 @@ def projects(workspace: Workspace) -> Sequence["Project"]:
     return []
 
 
-def _exists(database: "Database", workspace: Workspace) -> bool:
-    return bool(database.url) or (workspace.folder / database.sqlite).exists()
-
-
 def _sound(database: "Database", workspace: Workspace) -> Verdicts:
-    from geocore.backup.databases import noted_in_use
+    from geocore.backup.databases import GEOANNO, noted_in_use
 
-    file, in_use = workspace.folder / database.sqlite, noted_in_use(workspace.folder)
-    if in_use is not None and (database.variable in in_use) != bool(database.url):
-        before, remedy = ("SQLite", "Unset") if database.url else ("PostgreSQL", "Set")
-        raise InputError(f"{database.owner}'s data is in {before}. {remedy} {database.variable}.")
-    if not _exists(database, workspace):
-        if in_use is not None:
+    file = workspace.folder / database.sqlite
+    if not database.url and not file.exists():
+        if noted_in_use(workspace.folder) is not None:
             raise InputError(f"{file} is gone. {RESTORE}")
         yield Status.NOTE, f"{database.owner}'s is made at the first start."
         return
     with _reading(database, workspace) as connection:
         if not database.url and (verdict := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
             raise InputError(f"{file} is damaged ({' '.join(str(verdict).split())}). {RESTORE}")
+        if database is GEOANNO and (pending := _pending_migrations(connection)):
+            yield Status.NOTE, f"GeoAnno's is behind. Migrations to be applied when it is next opened: {pending}."
     yield Status.OK, f"{database.owner}'s {'answers on PostgreSQL' if database.url else f'is sound: {file}'}."
 
 

@@ -14,12 +14,15 @@ from geocore.errors import InputError
 from geocore.workspace import RESTORING, Workspace
 
 RESTORE = "Restore a backup with `geoanno restore`; `geoanno snapshots` lists the daily ones."
-PRIVATE = "secrets.json", "attachment.json", "geoanno.sqlite3", "label-studio", "logs", "models", "snapshots"
+SECRETS = "secrets.json", "attachment.json"
+PRIVATE = *SECRETS, "geoanno.sqlite3", "label-studio", "logs", "models", "snapshots"
 AMPLE_BYTES = 3_000_000_000
 OLDEST_SNAPSHOT, SECONDS_TO_TAKE_ONE = timedelta(days=2), 3600
 
 
 def workspace(place: Path) -> Verdicts:
+    if not os.access(nearest := _nearest(place), os.X_OK) and nearest.is_dir():
+        raise InputError(f"{nearest} is not yours to read. Run this as the user who runs GeoAnno.")
     if not any(os.path.lexists(place / name) for name in ("workspace.json", "secrets.json", RESTORING)):
         yield Status.NOTE, f"There is none in {place} yet. `geoanno up` makes one."
         return
@@ -53,9 +56,13 @@ def permissions(place: Path) -> Verdicts:
     private = [path for name in PRIVATE if (path := place / name).exists()]
     if foreign := [path for path in private if not os.access(path, os.R_OK | os.W_OK)]:
         raise InputError(f"You cannot write {foreign[0]}. Give the whole workspace to the user who runs GeoAnno.")
-    if os.name == "posix" and (exposed := [path for path in private if path.stat().st_mode & 0o077]):
+    if exposed := [path for path in private if _is_shared(path) and (path.name in SECRETS or _is_shared(place))]:
         raise InputError(f"Other users have rights to secrets or texts. Run: chmod go= {shlex.join(map(str, exposed))}")
     yield Status.OK, f"You can write in {nearest}{', and its secrets and texts are yours alone' if private else ''}."
+
+
+def _is_shared(path: Path) -> bool:
+    return os.name == "posix" and bool(path.stat().st_mode & 0o077)
 
 
 def disk(place: Path) -> Verdicts:

@@ -12,7 +12,7 @@ from apps.cli.options import Columns, Output, Scheduler, WorkspaceFolder, say
 from geocore.batch.jobs import Resolve, counted
 from geocore.batch.running import run
 from geocore.errors import InputError
-from geocore.formats import Source, read_records, write_blocks
+from geocore.formats import Source, encode_rows, read_records, write_blocks
 from geocore.records import Record
 
 Addresses = Annotated[
@@ -50,6 +50,7 @@ def resolve(
     from geocore.places.additions import resolver_with
     from geocore.places.rows import as_given, own_names
 
+    encode_rows([], output)  # refuses a format that holds no table
     records = iter([Record(source)]) if _is_address(source) else read_records(source, column or ())
     head, records = spy(records, HEADER_ROWS if within_column else 0)
     within_columns = own_names([*map(as_given, head)], within_column or (), source)

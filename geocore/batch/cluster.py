@@ -20,7 +20,7 @@ except ImportError as error:
     raise missing_extra("--scheduler", "dask") from error
 
 PARTITIONS_A_THREAD = 3  # over two, or Dask would keep them all on the first worker that has the job
-CONNECT_SECONDS, WORKER_SECONDS = 5, 20
+CONNECT_SECONDS, WORKER_SECONDS = 10, 20
 
 
 class _Sent(NamedTuple):
@@ -54,6 +54,7 @@ class Cluster:
     def results(self, partitions: Iterable[Sized]) -> Iterator[tuple[int, Any]]:
         """Each partition's size and result."""
         for rows, _, future in self._ahead(partitions, lambda key: False):
+            assert future is not None
             yield rows, pickle.loads(self._result(future))
 
     def complete(self, partitions: Iterable[Sized], finished: Finished) -> Iterator[tuple[int, str]]:

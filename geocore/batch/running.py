@@ -3,11 +3,12 @@
 A job is a function from a partition to its result. It can be pickled, and keeps nothing between partitions.
 """
 
+import gc
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from more_itertools import constrained_batches
 
@@ -22,7 +23,8 @@ class HasText(Protocol):
     def text(self) -> str: ...
 
 
-Row, Result = TypeVar("Row", bound=HasText), TypeVar("Result")
+Row = TypeVar("Row", bound=HasText)
+Result = TypeVar("Result")
 Say = Callable[[str], None]
 
 
@@ -35,11 +37,17 @@ def run(
     output: Path | None = None,
 ) -> Iterator[Iterator[Result]]:
     """Each partition's result, in order. A cluster's are kept beside `output` until the block has succeeded."""
-    partitions = _partitions(rows)
-    if not scheduler:
-        yield _with_progress(((len(partition), job(partition)) for partition in partitions), say)
-        return
+    partitions = constrained_batches(rows, PARTITION_CHARACTERS, PARTITION_ROWS, lambda r: len(r.text), strict=False)
+    with _collecting_seldom():
+        if scheduler:
+            yield from _on_cluster(job, partitions, say, scheduler, output)
+        else:
+            yield _with_progress(((len(partition), job(partition)) for partition in partitions), say)
 
+
+def _on_cluster(
+    job: object, partitions: Iterable[Sized], say: Say, scheduler: str, output: Path | None
+) -> Iterator[Iterator[Any]]:
     from geocore.batch.cluster import connect
     from geocore.batch.finished import Finished
 
@@ -54,10 +62,6 @@ def run(
         yield map(finished.read, keys)
 
 
-def _partitions(rows: Iterable[Row]) -> Iterator[Sequence[Row]]:
-    return constrained_batches(rows, PARTITION_CHARACTERS, PARTITION_ROWS, lambda row: len(row.text), strict=False)
-
-
 def _with_progress(counted: Iterable[tuple[int, Result]], say: Say) -> Iterator[Result]:
     done, began = 0, time.monotonic()
     said = began
@@ -67,3 +71,14 @@ def _with_progress(counted: Iterable[tuple[int, Result]], say: Say) -> Iterator[
         if (now := time.monotonic()) - said >= PROGRESS_SECONDS:
             say(f"{done:,} rows so far, {done / (now - began):,.0f} a second.")
             said = now
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Rows hold no cycles, yet looking for some after every few hundred objects takes up to a third of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -105,15 +105,23 @@ def join_spellings(written: Iterable[tuple[Spelling, str]]) -> dict[Spelling, Sp
             if len(finest) == 1:
                 joined[vague] = finest[0]
     for named in hospitals.values():
+        having = defaultdict(list)  # by character, so that a short name is not tried against every hospital of its city
+        for one, long in named:
+            for character in set(long) if long.endswith("医院") else ():
+                having[character].append((one, long))
         for short, name in named:
             if not name.endswith(("医院", "卫生院", "病院", "健院", "学院")) and not is_common(short.key):
-                shortens = re.compile(".*?".join(map(re.escape, name)))
-                full = {
-                    joined.get(one, one) for one, long in named if long.endswith("医院") and shortens.fullmatch(long)
-                }
+                possible = min((having[character] for character in name), key=len)
+                full = {joined.get(one, one) for one, long in possible if _shortens(name, long)}
                 if len(full) == 1:
                     joined[short] = full.pop()
     return joined
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Both end in 院. 中大五院 has its characters in order in 中山大学附属第五医院, from the first on."""
+    rest = iter(long)
+    return short[0] == long[0] and all(character in rest for character in short)
 
 
 def _holds(outer: Spelling, inner: Spelling) -> bool:

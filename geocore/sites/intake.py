@@ -21,6 +21,7 @@ from geocore.sites.shapes import Form, Report
 from geocore.sites.wording import HAN
 
 EXTENSIONS = (".txt", ".jsonl", *table.EXTENSIONS, *page.EXTENSIONS, *image.EXTENSIONS)
+MOST_PARAGRAPHS, PARAGRAPH_CHARACTERS = 300, 50  # of one notice
 
 _COLUMNS = {
     "province": ("province", "省", "省份"),
@@ -130,25 +131,18 @@ class Intake:
         return (self._row(record, source.name) for record in read_records(source, self.columns))
 
     def _piped(self, source: Source) -> Iterable[Report]:
-        is_json = source.text().lstrip().startswith("{")
+        is_json = source.head().lstrip().startswith("{")
         if not is_json and not self.columns:
             return self._lines(source)
         return (self._row(record, source.name) for record in (jsonl if is_json else table).read(source, self.columns))
 
     def _lines(self, source: Source, is_notice: bool = False) -> Iterator[Report]:
         """A line a report, unless the lines lean on each other: headings, lists, or a case told over several."""
-        lines = source.lines()
+        lines = [*source.each_line()]
         self.urls += [line.strip() for line in lines if _URL.fullmatch(line.strip())]
         lines = ["" if _URL.fullmatch(line.strip()) else line for line in lines]
-        text, headed = "\n".join(lines), [has_case_headings(line) for line in lines if line.strip()]
-        layout = read_layout(text)
-        if (
-            is_notice
-            or (any(headed) and not all(headed))
-            or layout.headings
-            or (layout.leads and layout.items)
-            or _DATELINE.search(text)
-        ):
+        if is_notice or _lean_on_each_other(lines):
+            text = "\n".join(lines)
             yield Report(source.name, text, source.name, Form.LINES, published=_dateline(text))
         else:
             yield from (Report(source.at(number), line, source.name) for number, line in enumerate(lines, 1))
@@ -197,6 +191,16 @@ def survey_columns(source: Source) -> tuple[list[str], list[str]]:
         if fold(name) not in about
     }
     return header, [name for name, length in lengths.items() if length >= min(7, max(lengths.values())) > 0]
+
+
+def _lean_on_each_other(lines: list[str]) -> bool:
+    filled, text = [line for line in lines if line.strip()], "\n".join(lines)
+    # Among many narratives, some always look like a list or a heading. A notice that long is a list, of short lines.
+    if len(filled) > MOST_PARAGRAPHS and len(text) > PARAGRAPH_CHARACTERS * len(filled):
+        return False
+    headed, layout = [*map(has_case_headings, filled)], read_layout(text)
+    is_mixed = any(headed) and not all(headed)
+    return bool(is_mixed or layout.headings or (layout.leads and layout.items) or _DATELINE.search(text))
 
 
 def _page(name: str, read: page.Page) -> list[Report]:

@@ -1,9 +1,11 @@
 """Many reports' findings as three tables, with reposts merged, sites joined, fixes applied and points found."""
 
+import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -161,7 +163,13 @@ def _line_of(report: Report, start: int) -> tuple[str, int]:
     """A text file's mentions are cited by line, with offsets from the line's start."""
     if report.form != Form.LINES:
         return report.id, 0
-    return f"{report.id}, line {report.text.count(chr(10), 0, start) + 1}", report.text.rfind("\n", 0, start) + 1
+    line = bisect_right(starts := _line_starts(report.text), start)
+    return f"{report.id}, line {line}", starts[line - 1]
+
+
+@lru_cache(maxsize=1)
+def _line_starts(text: str) -> list[int]:
+    return [0, *(end.end() for end in re.finditer("\n", text))]
 
 
 class _Sites:

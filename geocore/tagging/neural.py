@@ -33,7 +33,10 @@ class NeuralTagger:
     batch_characters: int = BATCH_CHARACTERS
 
     def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
-        sizes = np.cumsum([0, *map(len, texts)]) // max(CHUNK_CHARACTERS, self.batch_characters)
+        ends = np.cumsum([0, *map(len, texts)])
+        count = ends[-1] // max(CHUNK_CHARACTERS, self.batch_characters) + 1
+        count += -count % 4 if count > 4 else 0  # equal chunks, in fours, leave no thread idle at the end
+        sizes = ends * count // (ends[-1] + 1)
         cuts = [0, *np.flatnonzero(np.diff(sizes[:-1])) + 1, len(texts)]
         chunks = [texts[start:end] for start, end in pairwise(cuts)]
         if len(chunks) == 1:

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +19,8 @@ import psutil
 
 T = TypeVar("T")
 COMMAND = [sys.executable, "-m", "apps.cli"]
+RUNS = range(21000, 30000, 10)
+_runs = islice(cycle(RUNS), os.getpid() % 90 * 10, None)  # so that two processes at once seldom race
 
 
 def wait_for(condition: Callable[[], T | None], seconds: float = 60, what: str = "") -> T:
@@ -30,8 +33,8 @@ def wait_for(condition: Callable[[], T | None], seconds: float = 60, what: str =
 
 
 def free_ports(count: int = 3) -> int:
-    """The first of a run of free ports, below those that the system hands out."""
-    for first in range(21000 + os.getpid() % 80 * 100, 30000, 10):  # so that two runs at once seldom race
+    """The first of a run of free ports, below those that the system hands out. Each call gives another run."""
+    for first in islice(_runs, len(RUNS)):
         try:
             with ExitStack() as held:
                 for port in range(first, first + count):
@@ -86,12 +89,16 @@ class Stack:
 
     def join(self, email: str) -> "Stack":
         """The same servers, as a new member who has signed up with the invitation link and the admin's password."""
-        member, invitation = copy.copy(self), self.url + self.api("GET", "/invite")["invite_url"]
+        return self.signed_in(email, self.api("GET", "/invite")["invite_url"])
+
+    def signed_in(self, email: str, page: str = "/user/login/") -> "Stack":
+        """The same servers, with a session as in a browser."""
+        member = copy.copy(self)
         member.secrets = {"email": email, "password": self.secrets["password"]}
         member.http = httpx.Client(base_url=f"{self.url}/api", timeout=120, trust_env=False)
-        token = member.http.get(invitation).cookies["csrftoken"]
+        token = member.http.get(self.url + page).cookies["csrftoken"]
         form = member.secrets | {"csrfmiddlewaretoken": token, "how_find_us": "Other", "elaborate": "a test"}
-        member.http.post(invitation, data=form)
+        member.http.post(self.url + page, data=form)
         member.http.headers["X-CSRFToken"] = member.http.cookies["csrftoken"]
         return member
 

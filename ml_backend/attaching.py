@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from geocore.workspace.versions import PREFIX
 from ml_backend.client import Json, LabelStudio, LabelStudioError
+from ml_backend.unreachable import UnreachableError
 
 USER, PROJECT_HEADER = "geoanno", "X-GeoAnno-Project"
 
@@ -30,16 +31,6 @@ class Address(NamedTuple):
     def event_authorization(self) -> str:
         """Label Studio shows a webhook's headers to every member, so these are good for nothing but events."""
         return f"Bearer {hmac.new(self.secret.encode(), b'events', sha256).hexdigest()}"
-
-
-class UnreachableError(LabelStudioError):
-    def __init__(self, url: str, refusal: LabelStudioError) -> None:
-        remedy = (
-            "Its guard against private addresses is in the way: docs/deployment.md says how to open it."
-            if refusal.status == 403
-            else "Give `geoanno up` a --host that it can reach, or the --backend-url at which it does."
-        )
-        super().__init__(f"Label Studio cannot reach the backend at {url}. {remedy} {refusal}", refusal.status)
 
 
 def project_id(project: Any) -> int:

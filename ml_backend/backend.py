@@ -16,11 +16,12 @@ from geocore.workspace import Workspace
 from geocore.workspace.projects import list_projects
 from geocore.workspace.tables import Project, Task, now
 from geocore.workspace.versions import base_model_for
-from ml_backend.attaching import Address, UnreachableError, attach
+from ml_backend.attaching import Address, attach
 from ml_backend.client import Json, LabelStudio, LabelStudioError
 from ml_backend.label_config import SpanConfig, read_config
 from ml_backend.project_loop import ProjectLoop
 from ml_backend.trainer import Trainer
+from ml_backend.unreachable import UnreachableError
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 2.0

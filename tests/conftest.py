@@ -1,16 +1,14 @@
 import json
 import os
 import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from apps.cli.main import main
-from benchmarks.stack import Stack, free_ports
+from benchmarks.stack import Stack
 from tests.invented import neighbours, reports
+from tests.postgresql import postgresql_server
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,23 +65,8 @@ def browser():
 @pytest.fixture(scope="session")
 def postgresql():
     """The URL of an empty database on a server of its own."""
-    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")][0]
-    if not found:
-        pytest.skip("needs PostgreSQL's initdb")
-    user, port = "postgres" if os.geteuid() == 0 else None, free_ports(1)  # the server refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            subprocess.run(
-                [Path(found).with_name(program), "-D", folder, *arguments], user=user, cwd=folder, check=True
-            )
-
-        run("initdb", "-U", "geoanno", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "-l", f"{folder}/log", "-o", f"-p {port} -k {folder} -h 127.0.0.1", "start")
-        yield f"postgresql://geoanno@127.0.0.1:{port}/postgres"
-        run("pg_ctl", "-m", "immediate", "stop")
+    with postgresql_server("-U", "geoanno", "-A", "trust") as server:
+        yield f"postgresql://geoanno@127.0.0.1:{server.port}/postgres"
 
 
 @pytest.fixture(scope="session")

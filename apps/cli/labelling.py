@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from apps.cli.options import Columns, Output, WorkspaceFolder, say
-from apps.cli.serving import up as up
 from geocore.bootstrap.provenance import is_suggested
 from geocore.errors import InputError
 from geocore.formats import read_records, write_records, write_rows

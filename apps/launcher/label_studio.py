@@ -20,6 +20,7 @@ INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "SYSTEMROOT", "
 def program(workspace: Workspace, layout: Layout, python: Path) -> Program:
     settings = {
         "BASE_DATA_DIR": str(workspace.label_studio),
+        "DJANGO_DB": "postgresql" if os.environ.get(DATABASE_URL) else "sqlite",  # it chooses its SQL by this
         "USERNAME": workspace.secrets.email,
         "PASSWORD": workspace.secrets.password,
         "USER_TOKEN": workspace.secrets.token,

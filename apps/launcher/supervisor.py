@@ -17,6 +17,7 @@ from apps.launcher import installation, label_studio
 from apps.launcher.children import Children, Program, ServerError
 from apps.launcher.existing import check_projects, check_token
 from apps.launcher.layout import Layout, is_loopback
+from geocore.backup.databases import on_postgresql
 from geocore.errors import InputError
 from geocore.formats.output import replacing
 from geocore.workspace import Workspace
@@ -54,8 +55,8 @@ def run(workspace: Workspace, layout: Layout, services: Collection[Service], say
             stack.callback(running.unlink, missing_ok=True)
         if theirs := workspace.attachment:
             check_token(theirs.url, theirs.token)
-        with _same_databases(workspace):
-            programs = [_program(service, workspace, layout, say) for service in services]
+        on_postgresql(workspace)  # with a variable forgotten, an empty database would look like a mass deletion
+        programs = [_program(service, workspace, layout, say) for service in services]
         children = stack.enter_context(Children(workspace.logs))
         for program in programs:
             say(f"{program.name} is starting.")
@@ -98,26 +99,6 @@ def _check_free(host: str, port: int) -> None:
             f"Port {port} is not free ({os.strerror(error.errno)}). "
             "GeoAnno needs three in a row: choose the first with --port."
         ) from error
-
-
-@contextmanager
-def _same_databases(workspace: Workspace) -> Iterator[None]:
-    """With a variable forgotten, an empty database would look as if everything had been deleted."""
-    kinds = {
-        variable: "PostgreSQL" if os.environ.get(variable) else "SQLite"
-        for variable in ("GEOANNO_DATABASE_URL", label_studio.DATABASE_URL)
-    }
-    record = workspace.folder / "databases.json"
-    for variable, before in (json.loads(record.read_bytes()) if record.exists() else {}).items():
-        if kinds[variable] != before:
-            raise InputError(
-                f"This workspace has its data in {before}, so {'unset' if before == 'SQLite' else 'set'} {variable}. "
-                f"If you have moved the data, delete {record}."
-            )
-    yield
-    if not record.exists():
-        with replacing(record) as draft:
-            draft.write_text(json.dumps(kinds))
 
 
 def _program(service: Service, workspace: Workspace, layout: Layout, say: Say) -> Program:

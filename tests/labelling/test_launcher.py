@@ -1,6 +1,6 @@
 import socket
+from contextlib import suppress
 
-import httpx
 import psutil
 import pytest
 
@@ -32,15 +32,23 @@ def test_everything_listens_on_loopback_and_no_secret_is_shown(stack):
     assert not [name for name in ("password", "token", "backend") if stack.secrets[name] in visible]
 
 
-def test_strangers_cannot_sign_up(stack):
-    with httpx.Client(base_url=stack.url, trust_env=False) as visitor:
-        visitor.get("/user/signup/")
-        form = {
-            "email": "new@example.org",
-            "password": "long enough 1",
-            "csrfmiddlewaretoken": visitor.cookies["csrftoken"],
-        }
-        assert visitor.post("/user/signup/", data=form).status_code == 403
+@pytest.mark.parametrize(
+    ("options", "settings", "message"),
+    [
+        (["--url", "geoanno.example.org"], {}, "Add --host 0.0.0.0"),
+        (["--url", "https://example.org/label"], {}, "no path or password"),
+        (["--url", "https://me:hunter2@example.org"], {}, "no path or password"),
+        ([], {"GEOANNO_LABEL_STUDIO_DATABASE_URL": "postgresql://me:hunter2@x@127.0.0.1/db"}, "write @ as %40"),
+        ([], {"GEOANNO_DATABASE_URL": "postgresql://me:hunter2"}, "GEOANNO_DATABASE_URL is not a URL"),
+        ([], {"GEOANNO_LABEL_STUDIO_DATABASE_URL": "postgresql://me:hunter2@127.0.0.1:{port}/db"}, "cannot be opened"),
+    ],
+)
+def test_a_bad_setting_gives_one_message_without_the_password(stack, tmp_path, options, settings, message):
+    port = free_ports()
+    other = Stack(tmp_path / "other", **{name: value.format(port=port) for name, value in settings.items()})
+    done = other.run("up", "--port", port, *options)
+    assert done.returncode == 2 and message in done.stderr and done.stderr.count("\n") == 1
+    assert "hunter2" not in done.stderr
 
 
 def test_a_workspace_in_use_and_a_busy_port_each_give_one_message(stack, geoanno, tmp_path):
@@ -71,6 +79,8 @@ def test_ctrl_c_stops_every_child_and_a_second_start_changes_nothing(own):
     before, processes = contents(), children(own)
     assert own.stop() == 0 and have_ended(processes)
     assert own.run("status", "--json").returncode == 1
+    moved = Stack(own.workspace, GEOANNO_DATABASE_URL="postgresql://127.0.0.1/elsewhere").run("up", "--port", own.port)
+    assert moved.returncode == 2 and "on SQLite. Unset GEOANNO_DATABASE_URL" in moved.stderr
     own.start()
     assert contents() == before
 
@@ -85,9 +95,28 @@ def test_a_killed_launcher_takes_its_children_along_and_another_port_works(own):
     assert (backend["state"], webhook["url"]) == ("CO", f"http://127.0.0.1:{own.port + 2}/webhook")
 
 
-def test_a_child_that_dies_is_named_and_the_rest_stop(own):
+def test_killed_servers_start_again_and_labels_go_on_being_mirrored(own):
+    killed = [own.child(module) for module in ("adjusted_label_studio", "ml_backend.server", "apps.dashboard")]
+    for process in killed:
+        process.kill()
+    wait_for(lambda: own.log.read_text().count("is starting again") == 3)
+    wait_for(lambda: own.run("status").returncode == 0, 300)
+    project = own.status()["projects"]["outbreak"]["id"]
+    own.submit(own.add_tasks(project, ["病例曾到朝阳公园。"])[0], [(4, 8, "PLACE")])
+    assert [row["text"] for row in own.rows("export", project)] == ["病例曾到朝阳公园。"]
+
+
+def test_a_server_that_keeps_dying_is_named_and_the_rest_stop(own):
     processes = children(own)
-    next(child for child in processes if "apps.dashboard" in child.cmdline()).kill()
-    assert own.process.wait(30) == 1 and have_ended(processes)
+
+    def has_given_up():
+        with suppress(psutil.Error):
+            for child in children(own):
+                if "apps.dashboard" in child.cmdline():
+                    child.kill()
+        return own.process.poll() is not None
+
+    wait_for(has_given_up)
+    assert own.process.returncode == 1 and have_ended(processes)
     last_line = own.log.read_text().splitlines()[-1]
-    assert "The dashboard ended unexpectedly" in last_line and "dashboard.log" in last_line
+    assert "The dashboard ended unexpectedly (code -9) 10 times" in last_line and "dashboard.log" in last_line

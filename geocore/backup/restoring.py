@@ -19,7 +19,7 @@ from geocore.backup.taking import LOCK, PASSING, STAYING, matches
 from geocore.errors import InputError
 from geocore.workspace import RESTORING, Workspace
 
-SIGNS_OF_A_WORKSPACE = "workspace.json", "secrets.json", RESTORING
+SIGNS_OF_A_WORKSPACE = {"workspace.json", "secrets.json", "geoanno.sqlite3", "label-studio"}
 
 
 def restore(source: Path, folder: Path) -> Path | None:
@@ -28,8 +28,7 @@ def restore(source: Path, folder: Path) -> Path | None:
         archive.read_manifest(source)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if _contents(folder) and not any((folder / name).exists() for name in SIGNS_OF_A_WORKSPACE):
-            raise InputError(f"{folder} is not a workspace, and not empty. Choose a new folder with --workspace.")
+        _check_folder(folder)
         with _stopped(folder), _scratch(folder) as scratch:
             _unpack(source, new := scratch / "new")
             on_postgresql = _check_databases(source, new)
@@ -54,6 +53,15 @@ def _is_set_aside(source: Path) -> bool:
     return source.is_dir() and source.name.startswith(SET_ASIDE)
 
 
+def _check_folder(folder: Path) -> None:
+    """Two signs will do, since a workspace that needs restoring may have lost some."""
+    names = {path.name for path in _contents(folder)}
+    if names and len(names & SIGNS_OF_A_WORKSPACE) < 2 and not (folder / RESTORING).exists():
+        raise InputError(f"{folder} is not a workspace, and not empty. Choose a new folder with --workspace.")
+    if mounted := next(filter(os.path.ismount, _contents(folder)), None):
+        raise InputError(f"{mounted} is a mount point, so it cannot be set aside. Restore to a new --workspace.")
+
+
 def _contents(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if not matches(path, (*STAYING, RESTORING))]
 
@@ -65,11 +73,14 @@ def _move_contents(folder: Path, target: Path) -> None:
 
 @contextmanager
 def _stopped(folder: Path) -> Iterator[None]:
-    """Holds every lock there is, so that nothing starts meanwhile either."""
-    locks = {folder / "up.lock", folder / LOCK, *folder.rglob("*.lock")}
+    """Tries every lock there is, and holds those at the top, so that nothing starts meanwhile either."""
+    at_top = {folder / "up.lock", folder / LOCK, *folder.glob("*.lock")}
     with ExitStack() as held:
         try:
-            for lock in locks:
+            for lock in folder.glob("*/**/*.lock"):
+                with FileLock(lock, timeout=0):
+                    pass
+            for lock in at_top:
                 held.enter_context(FileLock(lock, timeout=0))
         except Timeout:
             raise InputError(
@@ -140,4 +151,4 @@ def _clear(folder: Path, scratch: Path, on_postgresql: Sequence[Database]) -> Pa
     if not _contents(old):
         old.rmdir()
         return None
-    return old.rename(new_path(folder, SET_ASIDE))
+    return Path(shutil.move(old, new_path(folder, SET_ASIDE)))  # snapshots may be linked to another disk

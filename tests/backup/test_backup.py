@@ -3,10 +3,12 @@ import random
 import resource
 import shutil
 import signal
+import sqlite3
 import stat
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -17,7 +19,7 @@ from geocore import InputError
 from geocore.backup import archive, taking
 from geocore.backup.restoring import restore
 from geocore.formats.output import replacing
-from geocore.workspace import Workspace
+from geocore.workspace import Attachment, Workspace
 from geocore.workspace.investigations import create_investigation
 from tests.backup.contents import close, files, investigations
 
@@ -88,6 +90,38 @@ def test_a_damaged_workspace_is_not_backed_up_but_can_be_restored_over(geoanno, 
     assert investigations(workspace.folder) == ["一月"]
 
 
+def test_an_attached_workspace_keeps_its_token_and_says_what_is_not_covered(geoanno, workspace, tmp_path, monkeypatch):
+    workspace.attach(theirs := Attachment("http://127.0.0.1:1", "invented", {"7": "2026-01-01"}))
+    monkeypatch.setenv("GEOANNO_LABEL_STUDIO_DATABASE_URL", "not ours to open")
+    code, _, said = geoanno("backup", tmp_path / "backup.zip", "--workspace", workspace.folder)
+    assert code == 0 and "accounts, drafts and uploads are not" in said
+    restore(tmp_path / "backup.zip", tmp_path / "new")
+    assert Workspace(tmp_path / "new").attachment == theirs
+
+
+def test_a_backup_holds_whatever_its_mirror_names(workspace, tmp_path, monkeypatch):
+    """Between any two of its steps, a label is submitted and mirrored, and a version is promoted."""
+    places = workspace.label_studio / "label_studio.sqlite3", workspace.folder / "geoanno.sqlite3"
+
+    def work(number):
+        (workspace.models / f"v{number}").touch()
+        for place in places:
+            with closing(sqlite3.connect(place)) as database:
+                database.execute(f"PRAGMA user_version = {number}")
+
+    def copy_then_work(source, target, copy=taking.copy_sqlite):
+        copy(source, target)
+        work(next(numbers))
+
+    work(next(numbers := count(1)))
+    monkeypatch.setattr(taking, "copy_sqlite", copy_then_work)
+    taking.back_up(workspace, tmp_path / "backup.zip")
+    restore(tmp_path / "backup.zip", new := tmp_path / "new")
+    copies = (sqlite3.connect(new / place.relative_to(workspace.folder)) for place in places)
+    submitted, mirrored = (copy.execute("PRAGMA user_version").fetchone()[0] for copy in copies)
+    assert mirrored < submitted and (new / "models" / f"v{submitted}").exists()
+
+
 def test_a_model_that_is_replaced_during_a_backup_is_not_mixed(workspace, tmp_path, monkeypatch):
     def train(content):
         with replacing(workspace.folder / "model") as draft:
@@ -132,7 +166,7 @@ def test_a_newer_backup_asks_for_an_upgrade(geoanno, tmp_path, part):
 
 
 def test_other_files_and_folders_are_left_alone(geoanno, workspace, backup, tmp_path):
-    (notes := tmp_path / "notes.txt").write_text("mine")
+    (notes := tmp_path / "secrets.json").write_text("mine")
     for arguments, message in [
         (("backup", notes, "--workspace", workspace.folder), "is not a backup"),
         (("backup", workspace.folder, "--workspace", workspace.folder), "inside the workspace"),
@@ -146,7 +180,7 @@ def test_other_files_and_folders_are_left_alone(geoanno, workspace, backup, tmp_
     assert notes.read_text() == "mine"
 
 
-def test_a_restore_waits_for_no_one_and_refuses_while_a_campaign_trains(workspace, backup):
+def test_a_restore_refuses_while_a_campaign_trains(workspace, backup):
     with FileLock(workspace.folder / "campaigns/1/round.lock"), pytest.raises(InputError, match="is running"):
         restore(backup, workspace.folder)
 

@@ -26,7 +26,9 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[list[Any]]]:
             title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
             for title in book.sheet_names
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
             raise InputError(f"{name}: the workbook has a password. Save a copy without it.") from error
         raise InputError(

@@ -8,6 +8,7 @@ from apps.dashboard.views.bootstrap.notices import finish, turn
 from geocore.bootstrap.dictionary import LABELS
 from geocore.bootstrap.workbooks import Order, Returned, make_workbooks, sort_records
 from geocore.formats import Source
+from geocore.formats.table import EXCEL
 from geocore.quality.wording import Wording
 from geocore.workspace.campaigns import Campaign
 from ml_backend.collecting import collect_for_campaign
@@ -63,7 +64,7 @@ def _hand_out(campaign: Campaign) -> None:
 
 def _take_back(campaign: Campaign) -> None:
     uploads = st.file_uploader(
-        t("Corrected workbooks", "校对后的工作簿"), ".xlsx", accept_multiple_files=True, key=f"campaign_back_{turn()}"
+        t("Corrected workbooks", "校对后的工作簿"), EXCEL, accept_multiple_files=True, key=f"campaign_back_{turn()}"
     )
     force = st.checkbox(
         t("Take in those that fail too, or one alone that is untouched", "未通过验收的也回收；没有改动的须单独上传")

@@ -13,6 +13,8 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from geocore.errors import InputError
+from geocore.places.additions import resolver_with
+from geocore.places.review import reviewed_places
 from geocore.sites.extraction import extract
 from geocore.sites.fixes import Change, Fix, added_names
 from geocore.sites.ledger import Ledger, build_ledger
@@ -111,7 +113,7 @@ class Investigation:
     def add_reports(self, reports: Sequence[Report]) -> None:
         shared = {"investigation_id": self.id, "added_at": now(), "findings_format": FINDINGS_FORMAT}
         with self._changing() as session:
-            findings = extract(reports, outbreak_model(self.workspace), added_names(self._fixes().values()))
+            findings = self._extract(reports, [*self._fixes().values()])
             if reports:
                 session.execute(
                     insert(ReportRow),
@@ -182,6 +184,10 @@ class Investigation:
             rows = session.scalars(select(FixRow).filter_by(investigation_id=self.id).order_by(FixRow.id))
             return {row.id: Fix(row.change, row.targets, row.value, row.subject) for row in rows}
 
+    def _extract(self, reports: Sequence[Report], fixes: Sequence[Fix]) -> list[Findings]:
+        resolver = resolver_with(reviewed_places(self.workspace.folder))
+        return extract(reports, outbreak_model(self.workspace), added_names(fixes), resolver)
+
     def _mark(self, ids: Collection[int], **times: datetime | None) -> None:
         with self._changing() as session:
             session.execute(update(ReportRow), [{"id": number} | times for number in ids])
@@ -198,7 +204,7 @@ class Investigation:
         reports = {number: report for number, saved in rows if which(report := Report(**saved))}
         reports = {number: replace(report, year=year or report.year) for number, report in reports.items()}
         if reports:
-            findings = extract([*reports.values()], outbreak_model(self.workspace), added_names(fixes))
+            findings = self._extract([*reports.values()], fixes)
             changes = [
                 {"id": number, "report": asdict(report), "findings": found, "findings_format": FINDINGS_FORMAT}
                 for (number, report), found in zip(reports.items(), findings, strict=True)

@@ -32,7 +32,7 @@ def main() -> int:
             **{f"{f}@{m}": partial(interrupted, stack, people[:2], f, m) for m in MOMENTS for f in FAULTS},
             "crowd": partial(crowd, stack, people, seconds=300),
         }
-        for name in (name for name in scenarios if any(word in name for word in options.words or [""])):
+        for name in dict.fromkeys(name for word in options.words or [""] for name in scenarios if word in name):
             try:
                 print(json.dumps({"scenario": name, "passed": True, **scenarios[name]()}), flush=True)
             except Exception:

@@ -33,14 +33,14 @@ def interrupted(stack: Stack, annotators: Sequence[Stack], fault: str, moment: s
     with closing(Trial(stack)) as trial, tempfile.TemporaryDirectory() as folder:
         trial.change(method="crf")  # the quickest to train, and promoted as any other is
         file = Path(folder, "texts.txt")
-        file.write_text("\n".join(trial.invent(CHUNK + 100 if "import" in (fault, moment) else 200)), "utf-8")
-        with trial.working(annotators, pause=0.5):
+        file.write_text("\n".join(trial.invent(CHUNK + 100 if fault == moment == "import" else 200)), "utf-8")
+        with trial.working(annotators, pause=2):
             if moment == "import":
                 (worker := _train(trial)).suspend()
             command = trial.start_import(file)
             note, importer = trial.workspace.folder / f"locks/import-{trial.id}.sending", psutil.Process(command.pid)
             _catch(lambda: note.exists() or command.poll() is not None)
-            time.sleep(0.2)  # the note comes just before the request
+            time.sleep(0.1)  # the note comes just before the request
             if moment != "import":
                 importer.suspend()
                 worker = _train(trial)

@@ -102,6 +102,7 @@ class Trial:
         stop, unreviewed = Event(), self.submissions()[:20]
 
         def repeat(act: Callable[..., None], *arguments: object, pause: float = pause) -> None:
+            act(*arguments)
             while not stop.wait(pause):
                 act(*arguments)
 

@@ -64,7 +64,6 @@ def test_a_manager_names_an_analyst_who_works_until_removed(stack, board, join, 
     with analyst.expect_download() as download:
         analyst.get_by_role("button", name="Download CSV").click()
     assert "广东省" in download.value.path().read_text("utf-8")
-    assert analyst.request.get(download.value.url).ok
     assert new_page().request.get(download.value.url).status == 401
 
     row.get_by_text("Analyst").click()

@@ -133,7 +133,8 @@ def fill(workspace: Workspace, corpora: Path, count: int, shared: float) -> None
 def dashboard(workspace: Workspace) -> Iterator[tuple[str, psutil.Process]]:
     """By itself: the pages read only the mirror."""
     url = f"http://127.0.0.1:{(port := free_ports(1))}"
-    options = [f"--{name}={value}" for name, value in (STREAMLIT | {"server.port": str(port)}).items()]
+    settings = STREAMLIT | {"server.address": "127.0.0.1", "server.port": str(port)}
+    options = [f"--{name}={value}" for name, value in settings.items()]
     environment = os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}
     with (workspace.logs / "dashboard.log").open("w") as log:
         server = spawn("apps.dashboard", options, environment, log)

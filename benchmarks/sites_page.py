@@ -27,7 +27,7 @@ from geocore.workspace.investigations import create_investigation
 def dashboard(workspace: Workspace) -> Iterator[str]:
     """The address of the sites page, on a dashboard that runs without Label Studio."""
     port = free_ports(1)
-    settings = STREAMLIT | {"server.port": str(port)}
+    settings = STREAMLIT | {"server.address": "127.0.0.1", "server.port": str(port)}
     command = [
         sys.executable,
         "-m",

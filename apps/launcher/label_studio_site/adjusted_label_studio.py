@@ -65,8 +65,8 @@ if __name__ == "__main__":
     server._get_free_port = lambda port, debug: port  # or it would silently take the next one
     # Headers and body are sent apart, and each reply would wait 40 ms for an acknowledgement in between.
     WSGIRequestHandler.disable_nagle_algorithm = True
-    # The backend polls, so a line for every request would fill the disk.
-    settings.LOGGING["loggers"]["django.server"] = {"level": "WARNING"}
+    # A line for every request would fill the disk, and hold invitation links. Failures are logged elsewhere too.
+    settings.LOGGING["loggers"]["django.server"] = {"level": "CRITICAL"}
     guards.open_only_to(os.environ["GEOANNO_BACKENDS"].split())
     django.setup()
     guards.reserve_for_the_admin()

@@ -5,7 +5,8 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from threading import Event
 from typing import Any, NamedTuple
 
 from geocore.batch.finished import Finished
@@ -21,6 +22,11 @@ except ImportError as error:
 
 PARTITIONS_A_THREAD = 3  # over two, or Dask would keep them all on the first worker that has the job
 CONNECT_SECONDS, WORKER_SECONDS = 10, 20
+_SETTINGS = {
+    # A model is meant to travel in the graph: unlike scattered data, it then outlives the worker that held it.
+    "distributed.admin.large-graph-warning-threshold": "1 TB",
+    "distributed.admin.low-level-log-length": 0,  # or the last thousand partitions would stay in memory
+}
 
 
 class _Sent(NamedTuple):
@@ -31,8 +37,7 @@ class _Sent(NamedTuple):
 
 @contextmanager
 def connect(address: str, job: object) -> Iterator["Cluster"]:
-    # A model is meant to travel in the graph: unlike scattered data, it then outlives the worker that held it.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+    with dask.config.set(_SETTINGS):
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError, TypeError) as error:
@@ -84,11 +89,11 @@ class Cluster:
         return self._client.submit(self._work, build(), self._job, partition, key=(self._name, number))
 
     def _result(self, future: Future) -> bytes:
+        done = Event()
         with self._explained():
-            while not future.done():
+            future.add_done_callback(lambda _: done.set())
+            while not done.wait(1):
                 self._client.wait_for_workers(1, WORKER_SECONDS)
-                with suppress(TimeoutError):
-                    future.exception(timeout=1)
             result = future.result()
         if isinstance(result, str):
             raise InputError(result)

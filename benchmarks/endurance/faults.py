@@ -88,19 +88,20 @@ def full_disk(scene: Scene) -> Iterator[None]:
                 while ballast.write(bytes(2**20)):
                     pass
         else:
-            _limit_files(scene, 0)
+            _allow_writing(scene, False)
         yield
         _await_refusals(scene.trial, 6)
         wait_for(lambda: _has_ended(scene.worker) and _has_ended(scene.importer), 300, "writers to give up")
     finally:
         (folder / "ballast").unlink(missing_ok=True)
-        _limit_files(scene, psutil.RLIM_INFINITY)
+        _allow_writing(scene, True)
 
 
-def _limit_files(scene: Scene, size: int) -> None:
+def _allow_writing(scene: Scene, allowed: bool) -> None:
     for process in *_family(scene), scene.importer:
         with suppress(psutil.NoSuchProcess):
-            process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+            most = process.rlimit(psutil.RLIMIT_FSIZE)[1]
+            process.rlimit(psutil.RLIMIT_FSIZE, (most if allowed else 0, most))
 
 
 FAULTS: dict[str, Fault] = {

@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Barrier
 
 import psutil
+from filelock import FileLock
 
 from benchmarks.endurance.faults import FAULTS, Scene
 from benchmarks.endurance.trial import Trial, labelled
@@ -17,6 +18,7 @@ from benchmarks.stack import Stack, wait_for
 from geocore.errors import InputError
 from geocore.formats import read_records
 from geocore.records import Record
+from geocore.workspace.projects import project_to_change
 from geocore.workspace.versions import list_versions, live_model, version_folder, version_name
 from ml_backend.reviewing import DECIDED
 from ml_backend.turns import CHUNK
@@ -36,13 +38,13 @@ def interrupted(stack: Stack, annotators: Sequence[Stack], fault: str, moment: s
         file.write_text("\n".join(trial.invent(CHUNK + 100 if fault == moment == "import" else 200)), "utf-8")
         with trial.working(annotators, pause=2):
             if moment == "import":
-                (worker := _train(trial)).suspend()
+                _hold(trial, worker := _train(trial))
             command = trial.start_import(file)
             note, importer = trial.workspace.folder / f"locks/import-{trial.id}.sending", psutil.Process(command.pid)
             _catch(lambda: note.exists() or command.poll() is not None)
             time.sleep(0.1)  # the note comes just before the request
             if moment != "import":
-                importer.suspend()
+                _hold(trial, importer)
                 worker = _train(trial)
             if moment == "promotion":
                 _catch_promotion(trial, before_verdict=fault in ("worker", "full-disk"))
@@ -62,6 +64,15 @@ def _train(trial: Trial) -> psutil.Process:
     trial.train_now()
     wait_for(lambda: trial.servers.backend("/health")["training"] == trial.id, 300, "training")
     return trial.stack.child("ml_backend.worker")
+
+
+def _hold(trial: Trial, process: psutil.Process) -> None:
+    """Never while it has the database, or all the others would be held too."""
+    with FileLock(trial.workspace.folder / "setup.lock"), trial.workspace.sessions.begin() as session:
+        project_to_change(session, trial.id)
+        with suppress(psutil.NoSuchProcess):
+            process.suspend()
+            _catch(lambda: process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
 
 
 def _catch(condition: Callable[[], object], seconds: float = 600) -> None:

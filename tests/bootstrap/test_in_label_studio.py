@@ -82,3 +82,14 @@ def test_after_a_retraining_the_next_task_is_the_chosen_one(stack, project, geoa
         stack.api("DELETE", f"/tasks/{chosen}/")  # a submission would start another training
     team = stack, stack.join("queue-1@example.org"), stack.join("queue-2@example.org")
     assert [member.api("GET", f"/projects/{project}/next/")["id"] for member in team] == queue[3:6]
+
+
+def test_a_campaigns_export_names_the_batch_that_the_gate_keeps_out(stack, project, geoanno, pile, tmp_path):
+    records, where = deliveries(12, seed=3), ("--campaign", "gated", "--workspace", stack.workspace)
+    for record in records:
+        record.spans = [span for span in record.spans if span.label != "PLT"]
+    write_records(records, tmp_path / "careless.jsonl")
+    geoanno("import", project, tmp_path / "careless.jsonl", "--annotations", *where[2:])
+    geoanno("export", project, *where[2:])
+    geoanno("bootstrap", "start", pile[0], "--dictionary", pile[1], "--project", project, *where)
+    assert "corrections (12) of careless.jsonl" in geoanno("bootstrap", "export", *where)[2]

@@ -6,6 +6,7 @@ has GeoAnno and no extras, that one is checked instead.
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -29,6 +30,7 @@ from geocore.workspace import Workspace
 
 PLAN = tomllib.loads(Path(__file__).with_name("commands.toml").read_text(encoding="utf-8"))
 PLACES = {"data": "geocore/data", "label_config": "geocore/label_config"}
+NOT_INHERITED = re.compile("PYTHON|GEOANNO_(?!CACHE)")  # such as the URL of a real database
 SHIPPED = "apps", "geocore", "ml_backend", *PLACES
 # A page's module is imported only when someone opens it. These others belong in other environments, or are scripts.
 IMPORT_ALL = """
@@ -46,7 +48,7 @@ def command_names(group, prefix=""):
 
 
 def untried_commands():
-    lines = ["up", *PLAN["on_files"], *(line for lines in PLAN["workspace"].values() for line in lines)]
+    lines = ["up", *PLAN["on_files"], *PLAN["alone"], *(line for lines in PLAN["workspace"].values() for line in lines)]
     names = command_names(typer.main.get_command(app))
     return [name for name in names if not any(f"{line} ".startswith(f"{name} ") for line in lines)]
 
@@ -86,7 +88,7 @@ class User:
 
     def __init__(self, environment, folder):
         self.programs, self.folder, self.workspace = environment / "bin", folder, folder / "工作 区"
-        self.variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+        self.variables = {name: value for name, value in os.environ.items() if not NOT_INHERITED.match(name)}
         self.variables |= {"GEOANNO_WORKSPACE": str(self.workspace), "OMP_NUM_THREADS": "1"}
         shutil.copytree(ROOT / "data/samples", folder)
         (folder / "estates.txt").write_text("听荷雅苑\n梧桐里公寓\n绿岸首府新区\n", encoding="utf-8")
@@ -115,6 +117,9 @@ class User:
             assert f"{self.programs}/python" in said and f" -m pip install '{package}" in said, said
         self.run("python", "-I", "-c", IMPORT_ALL)
 
+    def work_alone(self):
+        self.geoanno(PLAN["alone"], GEOANNO_WORKSPACE="", XDG_DATA_HOME=str(self.folder / "alone"))
+
     def work_with_servers(self):
         self.geoanno(PLAN["workspace"]["before_up"])
         self.variables["GEOANNO_PORT"] = port = str(free_ports())
@@ -141,8 +146,9 @@ def check(folder, environment=None):
         install(build_wheel(folder / "source"), environment := folder / "environment")
     user = User(Path(environment).absolute(), folder / "work")
     with ThreadPoolExecutor() as pool:
-        for work in pool.submit(user.work_with_servers), pool.submit(user.work_on_files):
-            work.result()
+        runs = list(map(pool.submit, [user.work_with_servers, user.work_on_files, user.work_alone]))
+    if failures := [run.exception() for run in runs if run.exception()]:
+        raise ExceptionGroup("GeoAnno does not work as installed.", failures)
     print("GeoAnno works as installed.")
 
 

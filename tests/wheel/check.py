@@ -34,11 +34,12 @@ NOT_INHERITED = re.compile("PYTHON|GEOANNO_(?!CACHE)")  # such as the URL of a r
 SHIPPED = "apps", "geocore", "ml_backend", *PLACES
 # A page's module is imported only when someone opens it. These others belong in other environments, or are scripts.
 IMPORT_ALL = """
-import importlib, pkgutil
+import contextlib, geocore, importlib, pkgutil
 for package in "apps", "geocore", "ml_backend":
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
         if not module.name.endswith(("__main__", "dashboard.app", "ml_model")):
-            importlib.import_module(module.name)
+            with contextlib.suppress(geocore.InputError):  # it names a missing extra
+                importlib.import_module(module.name)
 """
 
 

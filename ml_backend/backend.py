@@ -76,7 +76,7 @@ class Backend:
         deadline = time.monotonic() + seconds
         for loop in list(self._loops.values()):
             while not loop.connected.wait(0.2) and time.monotonic() < deadline:
-                if len(refusals := self._refusals[loop.project_id]) == MOST_REFUSALS:
+                if len(refusals := self._refusals[loop.project_id]) == MOST_REFUSALS and self._workspace.attachment:
                     raise refusals[-1]
 
     def _train_now(self, loop: ProjectLoop) -> None:
@@ -156,8 +156,11 @@ class Backend:
             self.trainer.request(project.id)
 
     def _attach(self, listing: Json, version: str) -> bool:
+        refusals = self._refusals[listing["id"]]
         try:
-            return attach(self._client, listing, self.address, version, self._uninvited)
+            is_served = attach(self._client, listing, self.address, version, self._uninvited)
         except UnreachableError as error:
-            self._refusals[listing["id"]].append(error)
+            refusals.append(error)
             raise
+        refusals.clear()
+        return is_served

@@ -38,7 +38,8 @@ class Database:
     def load(self, folder: Path, rehearsal: bool = False) -> None:
         """Whole or not at all. The schema is emptied first, or tables that are newer than the script would stay."""
         begin = "--command=BEGIN; DROP SCHEMA public CASCADE; CREATE SCHEMA public"
-        self._psql(begin, f"--file={folder / self.script}", f"--command={'ROLLBACK' if rehearsal else 'COMMIT'}")
+        end = "ROLLBACK" if rehearsal else "ANALYZE; COMMIT"  # a dump holds no statistics
+        self._psql(begin, f"--file={folder / self.script}", f"--command={end}")
 
     def size(self) -> int:
         return int(self._psql("--command=SELECT pg_database_size(current_database())"))

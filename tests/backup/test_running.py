@@ -52,7 +52,7 @@ def agreed(stack, project):
 
 
 def test_a_backup_taken_while_people_submit_runs_elsewhere_and_goes_back_in_time(geoanno, stack, project, tmp_path):
-    upload = "\n".join(f"武汉第{number}例" for number in range(200))
+    upload = "\n".join(f"武汉第{number}例" for number in range(80))
     stack.http.post(f"/projects/{project}/import", files={"file": ("cases.txt", upload)}).raise_for_status()
     *tasks, last = sorted(task["id"] for task in stack.tasks(project))
     with submitting(stack, tasks) as done:

@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import venv
 from contextlib import closing
+from dataclasses import fields
 from datetime import UTC, datetime, timedelta
 from os import utime
 from pathlib import Path
@@ -23,6 +24,7 @@ from geocore.errors import InputError
 from geocore.tagging.model import shipped_models
 from geocore.workspace import Workspace
 from geocore.workspace.tables import Project
+from ml_backend.running import Addresses
 
 
 @pytest.fixture
@@ -135,12 +137,14 @@ def test_a_busy_port_and_a_full_disk(doctor, monkeypatch):
     assert "Free some" in doctor()
 
 
-def test_an_old_snapshot_is_a_fault_only_while_running(doctor, workspace):
+def test_a_killed_launcher_and_an_old_snapshot(doctor, workspace):
     then = datetime.now(UTC) - timedelta(days=3)
     (workspace / "snapshots").mkdir(0o700)
     (workspace / "snapshots" / f"daily-{then:{STAMP}}.zip").touch()
     assert not doctor()
-    (workspace / "running.json").touch()
+    nowhere = f"http://127.0.0.1:{free_ports(1)}"
+    (workspace / "running.json").write_text(json.dumps({field.name: nowhere for field in fields(Addresses)}))
+    assert "no longer answers" in (said := doctor()) and "h old" not in said
     utime(workspace / "running.json", (then.timestamp(),) * 2)
     assert "72 h old" in doctor()
 

@@ -1,21 +1,17 @@
-"""From a list of names to a model: the dictionary's precision and speed, expansion, harvesting and the rounds.
+"""From a list of names to a model: the dictionary's precision, expansion, harvesting and the rounds.
 
 People are simulated: a correction is the corpus's own labels, with its elements mapped to LOC, PLT and INF.
 """
 
 import json
 import random
-import resource
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
-from itertools import cycle, islice
 from pathlib import Path
 
 import typer
 
-from benchmarks.stack import COMMAND
 from benchmarks.tagger_accuracy import MISTYPED, mistyped, score
 from geocore.bootstrap.autolabel import Outcome, autolabel
 from geocore.bootstrap.dictionary import COMMUNITY, GAPS, Dictionary, read_names, tidy
@@ -73,24 +69,6 @@ def precision(corpora: Path) -> None:
         pairs = kept(records, dictionary)
         scores = score_spans((given.spans for given, _ in pairs), (found.spans for _, found in pairs))
         print(f"Exact F1 on {name}: {scores.f1:.3f}", {label: round(t.f1, 3) for label, t in scores.labels.items()})
-
-
-@app.command()
-def speed(corpora: Path, records: int = 1_000_000) -> None:
-    """The whole command, on distinct delivery records: as the corpus has them, and with a community in every one."""
-    everything = addresses(corpora)[0]
-    matching = [given for given, _ in kept(everything, Dictionary.of(hangzhou(corpora)))]
-    for name, pile in ("as they come", everything), ("all kept", matching):
-        with tempfile.TemporaryDirectory() as scratch:
-            lines = (f"王小明 138{n:08} {record.text}\n" for n, record in enumerate(islice(cycle(pile), records)))
-            with Path(scratch, "in.txt").open("w", encoding="utf-8") as file:
-                file.writelines(lines)
-            options = "--dictionary", corpora / "communities" / "hangzhou.txt", "-o", f"{scratch}/out.jsonl"
-            before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-            subprocess.run([*COMMAND, "autolabel", f"{scratch}/in.txt", *options], check=True)
-            wall, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        print(f"{name}: {wall:.1f} s, {cpu:.1f} s of CPU, {after.ru_maxrss / 1024:.0f} MB")
 
 
 @app.command()

@@ -1,11 +1,17 @@
 """What a person does in the pages, for the browser tests and the screenshots."""
 
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+import httpx
 from playwright.sync_api import Locator, Page
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
-from benchmarks.stack import Stack, wait_for
+from apps.launcher.supervisor import STREAMLIT
+from benchmarks.stack import Stack, free_ports, wait_for
+from geocore.workspace import Workspace
+from ml_backend.tether import spawn
 
 _BOX = """index => {
     const text = document.querySelector('.record .lsf-htx-richtext');
@@ -16,6 +22,32 @@ _BOX = """index => {
     range.setEnd(walker.currentNode, index + 1);
     return range.getBoundingClientRect().toJSON();
 }"""
+
+
+@contextmanager
+def dashboard(workspace: Workspace) -> Iterator[str]:
+    """The address of a dashboard that runs without Label Studio."""
+    url = f"http://127.0.0.1:{(port := free_ports(1))}"
+    settings = STREAMLIT | {"server.address": "127.0.0.1", "server.port": str(port)}
+    options = [f"--{name}={value}" for name, value in settings.items()]
+
+    def is_up() -> bool:
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{url}/_stcore/health", trust_env=False).is_success
+        return False
+
+    with spawn("apps.dashboard", options, os.environ | {"GEOANNO_WORKSPACE": str(workspace.folder)}) as server:
+        try:
+            wait_for(is_up, what="the dashboard")
+            yield url
+        finally:
+            server.kill()
+
+
+def settle(page: Page, pause: int = 400) -> None:
+    """Waits until Streamlit has run the page."""
+    page.wait_for_timeout(pause)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
 def sign_in(page: Page, stack: Stack) -> None:
@@ -39,7 +71,7 @@ def click_cell(table: Locator, x: int, row: int, until: Locator) -> None:
     """The grid is a canvas, with rows of 35 pixels. It ignores a click while it is drawn again, and shows no sign."""
 
     def answered() -> bool:
-        table.page.wait_for_selector("[data-test-script-state=notRunning]")
+        settle(table.page, 0)
         if not until.is_visible():
             table.locator(".dvn-scroller").click(position={"x": x, "y": 35 * row + 52}, delay=50)
         with suppress(PlaywrightTimeout):

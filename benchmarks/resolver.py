@@ -1,26 +1,22 @@
-"""The resolver's accuracy, speed and memory, beside cpca and JioNLP.
+"""The resolver's accuracy, beside cpca and JioNLP.
 
     python benchmarks/resolver.py CORPORA [--peers PYTHON]
 
 PYTHON is the interpreter of an environment made with: pip install cpca jionlp six 'setuptools<80'
-Each timing is the first large call in a new process, after one address to load the data. Rounds alternate.
 """
 
 import argparse
 import json
-import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 LEVELS = ("province", "city", "district")
 PARTS = {"village": "community", "road": "road", "number": "roadno", "estate": "poi", "building": "houseno"}
-ADDRESSES, ROUNDS = 50_000, 5
 
 
 def read_jsonl(path: Path) -> list[dict[str, Any]]:
@@ -53,9 +49,9 @@ def work(name: str) -> None:
     resolve(["北京市朝阳区"])
     start = time.perf_counter()
     result = resolve(texts)
-    seconds, megabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds = time.perf_counter() - start
     answers = [[cell if isinstance(cell, str) else None for cell in row] for row in divisions(result)[:5000]]
-    print(json.dumps({"seconds": seconds, "megabytes": megabytes, "answers": answers}))
+    print(json.dumps({"seconds": seconds, "answers": answers}))
 
 
 def run(python: str, name: str, texts: list[str]) -> dict[str, Any]:
@@ -100,34 +96,6 @@ def parts(corpora: Path) -> None:
         print(f"{part}: F1 {200 * right / (table[part].notna().sum() + sum(map(bool, gold))):.1f}")
 
 
-def speed(corpora: Path, pythons: dict[str, str]) -> None:
-    folder = corpora / "address_elements"
-    labelled = [record["text"] for name in ("train", "dev") for record in read_jsonl(folder / f"{name}.jsonl")]
-    texts = list(dict.fromkeys([*(folder / "unlabelled.txt").read_text(encoding="utf-8").splitlines(), *labelled]))
-    texts = texts[:ADDRESSES]
-    names = [name for name in pythons if name != "jionlp"]  # it would take minutes
-    rounds = [[run(pythons[name], name, texts) for name in names] for _ in range(ROUNDS)]
-    for name, runs in zip(names, zip(*rounds, strict=True), strict=True):
-        rate = len(texts) / median(one["seconds"] for one in runs)
-        print(f"{name}, {len(texts):,} distinct addresses: {rate:,.0f} a second, peak {runs[0]['megabytes']:.0f} MB")
-    if len(names) > 1:
-        ratios = [theirs["seconds"] / ours["seconds"] for ours, theirs in rounds]
-        print(f"times cpca's speed: median {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
-    many = [f"{text}{copy}" for copy in range(10) for text in texts]
-    large = run(sys.executable, "geoanno", many)
-    print(f"geoanno, {len(many):,}: {len(many) / large['seconds']:,.0f} a second, peak {large['megabytes']:.0f} MB")
-
-
-def cold_start() -> None:
-    times = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "apps.cli", "resolve", "杭州市西湖区文三路90号"]
-        subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - start)
-    print(f"the command, one address: {median(times):.2f} s")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path, nargs="?")
@@ -141,6 +109,4 @@ if __name__ == "__main__":
     else:
         peers = dict.fromkeys(("cpca", "jionlp"), arguments.peers) if arguments.peers else {}
         accuracy(arguments.corpora, {"geoanno": sys.executable} | peers)
-        speed(arguments.corpora, {"geoanno": sys.executable} | peers)
-        cold_start()
         parts(arguments.corpora)

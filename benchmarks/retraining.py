@@ -1,5 +1,6 @@
 """What retraining on a few annotations learns and what it keeps, and what remembered names add before it."""
 
+import json
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -7,7 +8,6 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.labelling import dated_reports
 from geocore.formats import read_records
 from geocore.quality.scores import Scores, score_spans
 from geocore.records import Record, Span, append_span
@@ -19,6 +19,21 @@ from scripts.deliveries import address_pieces, assemble
 from scripts.train_delivery import deliveries
 
 ANNOTATED = 96  # what is trained on when 120 are submitted
+
+
+def dated_reports(corpora: Path) -> list[Record]:
+    """The dev reports with their places and their dates, without the few where the two overlap."""
+    places, events = (
+        (corpora / "case_reports" / name).read_bytes().splitlines() for name in ("dev.jsonl", "events_dev.jsonl")
+    )
+    entities = {row["text"]: row["entities"] for row in map(json.loads, events)}
+    records = []
+    for record in (Record.from_dict(json.loads(line)) for line in places):
+        record.spans += [Span(start, end, "DATE") for start, end, kind in entities[record.text] if kind == "Date"]
+        covered = [position for span in record.spans for position in range(span.start, span.end)]
+        if len(covered) == len(set(covered)):
+            records.append(record)
+    return records
 
 
 def f1(model: Model, records: Sequence[Record], counts: Callable[[str], bool]) -> float:

@@ -1,17 +1,14 @@
-"""Accuracy and speed of `geoanno sites` and `geoanno map`: python -m benchmarks.sites CORPORA [PART...]"""
+"""Accuracy of `geoanno sites`: python -m benchmarks.sites CORPORA [PART...]"""
 
 import json
 import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from geocore.formats import read_records, write_rows
 from geocore.sites.wording import squeezed, to_number
@@ -131,54 +128,11 @@ def guangdong(corpora: Path) -> Iterator[str]:
         yield f"{city}: {published[city]} narratives, {len(residents[city])} residents, {len(named[city])} sites"
 
 
-def timed(*arguments: object) -> tuple[float, float]:
-    """Seconds from the command's start, and its peak memory in MB."""
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "apps.cli", *map(str, arguments)], stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.05)
-    if process.returncode:
-        raise ChildProcessError(f"geoanno {arguments} failed")
-    return time.perf_counter() - started, peak / 1e6
-
-
-def narratives(corpora: Path, copies: int, folder: Path) -> Path:
-    """Each copy is of other cases, or they would be merged as reposts. It names the same sites."""
-    path = corpora / "outbreak" / "narratives.csv"
-    if copies == 1:
-        return path
-    rows = [record.extra for record in read_records(path, NARRATIVE_COLUMNS)]
-    write_rows(
-        (
-            row | {"id": f"{row['id']}-{n}", "base_info": f"{'甲' * n}，{row['base_info']}"}
-            for n in range(copies)
-            for row in rows
-        ),
-        folder / "copies.csv",
-    )
-    return folder / "copies.csv"
-
-
-def speed(corpora: Path, copies: int = 1) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        found = timed("sites", narratives(corpora, copies, folder), *NARRATIVE_OPTIONS, "-o", folder / "sites.jsonl")
-        drawn = timed("map", folder / "sites.jsonl", "-o", folder / "map.html")
-        yield (
-            f"narratives x{copies}: sites {found[0]:.1f} s ({found[1]:.0f} MB) + map {drawn[0]:.1f} s "
-            f"({drawn[1]:.0f} MB) "
-            f"= {found[0] + drawn[0]:.1f} s; the file is {(folder / 'map.html').stat().st_size / 1e6:.2f} MB"
-        )
-
-
 PARTS = {
     "sites": sites,
     "shanghai": shanghai,
     "dates": dates,
     "guangdong": guangdong,
-    "speed": speed,
-    "speed10": lambda corpora: speed(corpora, 10),
 }
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ import psutil
 
 T = TypeVar("T")
 COMMAND = [sys.executable, "-m", "apps.cli"]
-RUNS = range(21000, 30000, 10)
+# The two processes that run the tests never offer the same port.
+RUNS = range(21000 + 5 * (os.environ.get("PYTEST_XDIST_WORKER") == "gw1"), 30000, 10)
 _runs = islice(cycle(RUNS), os.getpid() % 90 * 10, None)  # so that two processes at once seldom race
 
 

@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from benchmarks.sites_page import dashboard, settle
+from benchmarks.pages import dashboard, settle
 from geocore.formats import Source, read_records
 from geocore.workspace import Workspace
 from geocore.workspace.campaigns import ACCEPTED, find_campaign
@@ -33,7 +33,7 @@ def test_from_two_files_to_a_model_and_a_longer_dictionary(browser, pile, tmp_pa
                 click(name)
             return zipfile.ZipFile(started.value.path())
 
-        page.goto(url.replace("/sites", "/bootstrap"))
+        page.goto(f"{url}/bootstrap")
         click("Label the records")
         sees("Give the records and the names first.")
         for position, path in enumerate(pile):

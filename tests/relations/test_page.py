@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from benchmarks.sites_page import dashboard, settle
+from benchmarks.pages import dashboard, settle
 from geocore.records import Record, Relation, Span
 from geocore.relations.drawing import arrows_svg, graph_dot
 from geocore.workspace import Workspace
@@ -16,12 +16,12 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def test_pasted_text_is_drawn_exported_and_reviewed(browser, geoanno, tmp_path):
     workspace, mishaps = Workspace(tmp_path / "team", create=True), []
-    with dashboard(workspace) as sites, browser.new_context(viewport={"width": 1400, "height": 1800}) as context:
+    with dashboard(workspace) as url, browser.new_context(viewport={"width": 1400, "height": 1800}) as context:
         page = context.new_page()
         page.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)
         page.on("dialog", mishaps.append)
-        page.goto(sites.removesuffix("sites") + "relations")
+        page.goto(f"{url}/relations")
         page.get_by_role("textbox").fill(f"白鹭滩村位于安吉县南部。{MARKUP}安吉县东邻德清县。")
         page.get_by_role("button", name="Find relations").click()
 

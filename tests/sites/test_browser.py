@@ -4,8 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.pages import click_cell
-from benchmarks.sites_page import dashboard, settle
+from benchmarks.pages import click_cell, dashboard, settle
 from geocore.sites.maps import Look, whole_map
 from geocore.sites.points import Point
 from geocore.workspace import Workspace
@@ -90,7 +89,7 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
     workspace, private = Workspace(tmp_path / "workspace", create=True), website({})
     atlas = page.frame_locator("iframe[title=Map]")
     with dashboard(workspace) as url:
-        page.goto(url)
+        page.goto(f"{url}/sites")
         expect(page.get_by_text("Add case reports or notices below")).to_be_visible()
         rows = [
             "1,深圳市,患者王小明，男，46岁，现住枫林花园3栋502室。",
@@ -121,7 +120,7 @@ def test_an_analyst_uploads_drills_fixes_comes_back_and_exports(page, tmp_path, 
         expect(page.get_by_text("No site is in doubt")).to_be_visible()
 
     with dashboard(workspace) as url:
-        page.goto(url)
+        page.goto(f"{url}/sites")
         click(page, "Add reports", "radio")
         upload(page, tmp_path / "tuesday.csv", ["4,深圳市,女，44岁，现住枫林花园。"])
         click(page, "Read the reports")

@@ -120,6 +120,7 @@ def test_a_table_has_a_column_a_level_or_a_parent_a_row(annotate, table):
         ("g.csv", "name,parent\n甲县,乙镇\n乙镇,甲县\n", "line 2: 甲县 lies under itself"),
         ("g.csv", "name,parent\n甲县,\n甲县,\n乙镇,甲县\n", "line 4: the parent '甲县' is on several rows"),
         ("g.csv", "name,kind\n甲县,unit\n", "no column parent"),
+        ("g.csv", "省,市,备注\n甲省,乙市,待核实\n", "备注 may be a level of places, or only remarks"),
         ("g.csv", "", "no place in it lies under another"),
         ("g.txt", DUMP + "7\tOnly\n", "line 7: there are 2 fields"),
         ("g.zip", "text", "not a zip"),

@@ -111,6 +111,12 @@ def _table(source: Source, hierarchy: Hierarchy) -> None:
         raise InputError(f"{source.name}: there is no column parent. The columns are: {', '.join(table.header)}.")
     levels = [column for column in table.header if any(_is_name(row[column]) for row in table.rows)]
     known = {LEVELS[fold(column)]: column for column in levels if fold(column) in LEVELS}
+    if 1 < len(known) < len(levels):
+        others = ", ".join(column for column in levels if column not in known.values())
+        raise InputError(
+            f"{source.name}: {others} may be a level of places, or only remarks. "
+            f"Remove it, or name it as one of: {', '.join(LEVEL_COLUMNS)}."
+        )
     if len(known) == len(levels):
         levels = [known[level] for level in LEVEL_COLUMNS if level in known]
     names = [""] * len(levels)

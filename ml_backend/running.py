@@ -56,7 +56,9 @@ class Servers:
         self.workspace, self.addresses = workspace, addresses
         self.label_studio = LabelStudio.of(workspace, addresses.label_studio)
         authorization = Address(addresses.backend, workspace.secrets.backend).authorization
-        self._http = httpx.Client(headers={"Authorization": authorization}, timeout=300, trust_env=False)
+        # The backend closes a connection that idles, and might do so just as a request goes out on it.
+        headers = {"Authorization": authorization, "Connection": "close"}
+        self._http = httpx.Client(headers=headers, timeout=300, trust_env=False)
 
     @classmethod
     def find(cls, workspace: Workspace) -> "Servers":

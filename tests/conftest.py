@@ -24,6 +24,15 @@ def pytest_make_collect_report(collector):
     return _fail_if_skipped_in_ci((yield))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two processes share the work. One starts the `stack` and runs all its tests; other files go whole to either."""
+    on_stack = {item.path for item in items if "stack" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in on_stack)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("stack" if item.path in on_stack else "-".join(item.path.parts[-2:])))
+
+
 def _fail_if_skipped_in_ci(report):
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"CI runs every test, and this one was skipped: {report.longrepr}"

@@ -20,12 +20,15 @@ CARD = {
         {"name": "4,646 sentences of the Encyclopedia of China (Geography)"} | ENCYCLOPEDIA,
         {"name": "More of its sentences, labelled by a language model from the same guide"} | ENCYCLOPEDIA,
         {"name": "The rest of its sentences, labelled by BERT"} | ENCYCLOPEDIA,
-        {"name": "Invented sentences with distances and the rarer types", "labelled_by": "model-labelled"},
+        {"name": "Invented sentences, rich in distances, directions and unnamed features", "labelled_by": "model-labelled"},
     ],
     "scored_on": "150 more model-labelled sentences",
 }
 TEACHERS = [Settings("pipeline", encoder=BERT)]
-PUPIL = Settings("pipeline", epochs=10, dropout=0.2, batch_characters=800, adversarial=ADVERSARIAL)
+# Narrower character vectors keep the folder under 15 MB.
+PUPIL = Settings(
+    "pipeline", epochs=24, swap_share=0.3, character_size=84, batch_characters=800, adversarial=ADVERSARIAL
+)
 # A line a sentence: the digest of its text, its spans and its relations. The texts are not ours to publish.
 MORE_LABELS = Path(__file__).with_name("geography_labels.jsonl.gz")
 INVENTED = Path(__file__).with_name("geography_invented.jsonl")

@@ -4,7 +4,8 @@ Commands import what is heavy inside their functions, so that each starts quickl
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import typer
 
@@ -33,24 +34,24 @@ app = typer.Typer(
 )
 
 
-app.command()(serving.up)
-app.command()(serving.serve)
-app.command()(serving.attach)
-app.command()(labelling.status)
-app.command("import")(labelling.import_files)
-app.command()(labelling.export)
-app.command()(labelling.versions)
-app.command()(tagging.tag)
-app.command()(tagging.train)
-app.command()(tagging.distil)
-app.command()(tagging.evaluate)
-app.command()(tagging.compare)
-app.command()(tagging.convert)
-app.command()(resolve.resolve)
-app.command()(sites.sites)
-app.command("map")(sites.map_sites)
-for module in quality, bootstrap, relations, people, backup, restoring, installation:
-    app.add_typer(module.commands)
+def _list(heading: str, *commands: Callable[..., None] | typer.Typer) -> None:
+    """Under one heading of the help."""
+    for command in commands:
+        if isinstance(command, typer.Typer):
+            entries: list[Any] = [*command.registered_commands, *command.registered_groups]
+            for entry in entries:
+                entry.rich_help_panel = heading
+            app.add_typer(command)
+        else:
+            app.command(command.__name__.partition("_")[0], rich_help_panel=heading)(command)  # import_files: import
+
+
+_list("Servers", serving.up, labelling.status, serving.serve, serving.attach, people.commands, installation.commands)
+_list("Labelling", labelling.import_files, labelling.export, labelling.versions, quality.commands)
+_list("Places", tagging.tag, resolve.resolve, sites.sites, sites.map_sites, relations.commands)
+_list("Training", tagging.train, tagging.distil, tagging.evaluate, tagging.compare, tagging.convert)
+_list("From a list of names", bootstrap.commands)
+_list("Nothing lost", backup.commands, restoring.commands)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -86,7 +86,7 @@ def measure(setting: Setting) -> Iterator[Row]:
         cells: dict[str, list[str]] = {"import": [], "export": [], "backup": []}
         for rows in 1_000, 10_000:
             inputs.addresses(setting.corpora, rows, file := setting.scratch / f"{rows}.parquet")
-            lines = {"import": ["address", file], "export": ["address"], "backup": [setting.scratch]}
+            lines = {"import": ["address", str(file)], "export": ["address"], "backup": [str(setting.scratch)]}
             for command, arguments in lines.items():
                 cells[command].append(f"{rows:,}: {shown(timed(partial(stack.rows, command, *arguments)))}")
         yield Row("`import`, with pre-annotations", *cells["import"])

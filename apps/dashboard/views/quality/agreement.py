@@ -81,8 +81,8 @@ def _overlap(desk: Desk) -> None:
     if len(desk.audit.annotators) < 2:
         st.caption(
             t(
-                "First invite a second annotator, in Label Studio under **Organization → Add Members**.",
-                "请先在 Label Studio 的 **Organization → Add Members** 中邀请第二位标注员。",
+                "First invite a second annotator, with the link on the **Access** page.",
+                "请先用**访问权限**页的链接邀请第二位标注员。",
             )
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -31,7 +31,8 @@ def text_columns(wanted: Sequence[str], header: Sequence[str], origin: str) -> l
         return [find_column(name, header, origin) for name in wanted]
     if "text" in header:
         return ["text"]
-    obvious = [column for column in header if fold(column) in TEXT_NAMES or len(header) == 1]
+    named = [column for column in header if not column.startswith("__index_level_")]  # pandas' row numbers
+    obvious = [column for column in named if fold(column) in TEXT_NAMES or len(named) == 1]
     if len(obvious) != 1:
         raise InputError(f"{origin}: choose the text with --column. The columns are: {', '.join(header)}.")
     return obvious

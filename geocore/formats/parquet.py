@@ -1,8 +1,10 @@
 """Parquet, read and written a batch at a time. Spans, relations and candidates are nested columns."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime, time
+from functools import partial
 from itertools import chain
 from types import NoneType
 from typing import Any, BinaryIO
@@ -40,11 +42,19 @@ def read_schema(source: Source) -> pa.Schema:
 def read_cells(source: Source) -> Iterator[Sequence[Any]]:
     with _opened(source) as file:
         for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
-            yield from zip(*map(_values, batch.schema.names, batch.columns), strict=True)
+            yield from zip(*map(partial(_values, source), batch.schema.names, batch.columns), strict=True)
 
 
-def _values(name: str, column: pa.Array) -> list[Any]:
-    values = column.to_pylist()
+def _values(source: Source, name: str, column: pa.Array) -> list[Any]:
+    if pa.types.is_float32(column.type):  # by way of its digits, or 120.1 would become 120.0999984741211
+        column = column.cast(pa.string()).cast(pa.float64())
+    try:
+        values = column.to_pylist()
+    except (pa.ArrowException, OverflowError, ValueError, KeyError, NotImplementedError) as error:
+        raise InputError(
+            f"{source.name}: the column {name!r} ({column.type}) has a value that cannot be read, such as a date "
+            "after 9999 or an unknown time zone. Export that column as text, or leave it out."
+        ) from error
     if name in _LABELS and pa.types.is_nested(column.type):  # a key that any span has, all have in Parquet
         return [[_filled(part) for part in parts] if type(parts) is list else parts for parts in values]
     return values
@@ -75,11 +85,13 @@ def write(batches: Iterable[Batch], file: BinaryIO, like: Source | None = None) 
         return batch
 
     with spooled(map(noted, batches)) as spool:
-        given = _given_types(read_schema(like), spool.header) if like else {}
-        types = {name: given.get(name, _usual(name, found[name])) for name in spool.header}
+        schema = read_schema(like) if like else pa.schema([])
+        given = _given_fields(schema, spool.header)
+        types = {name: given[name].type if name in given else _usual(name, found[name]) for name in spool.header}
         while True:
             try:
-                return _write(spool, types, file)
+                kept = {field.name: name for name, field in given.items() if types.get(name) is not None}
+                return _write(spool, types, _pandas_types(schema, kept), file)
             except _UnfitColumn as unfit:
                 types[unfit.args[0]] = None
                 file.seek(0)
@@ -94,20 +106,33 @@ def _usual(name: str, kind: pa.DataType | None) -> pa.DataType | None:
     return pa.string() if kind == pa.null() else kind
 
 
-def _given_types(schema: pa.Schema, header: Sequence[str]) -> dict[str, pa.DataType]:
+def _given_fields(schema: pa.Schema, header: Sequence[str]) -> dict[str, pa.Field]:
     """A column whose name a command needed is now NAME_input."""
-    types = {}
+    fields = {}
     for field in schema:
         aside = f"{field.name}_input"
         while aside in schema.names:
             aside += "_input"
         if aside in header or field.name not in ("text", *_LABELS):
-            types[aside if aside in header else field.name] = field.type
-    return types
+            fields[aside if aside in header else field.name] = field
+    return fields
 
 
-def _write(spool: Spool, types: Mapping[str, pa.DataType | None], file: BinaryIO) -> None:
-    schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in types.items()})
+def _pandas_types(schema: pa.Schema, kept: Mapping[str, str]) -> dict[str, str] | None:
+    """Without its note on a column, pandas reads integers with gaps as floats. An index is now a plain column."""
+    try:
+        about = schema.pandas_metadata
+        names = [(column, kept.get(column["field_name"])) for column in about["columns"]]
+    except (TypeError, KeyError, ValueError):  # pandas did not write it
+        return None
+    columns = [column | {"name": name, "field_name": name} for column, name in names if name]
+    return {"pandas": json.dumps(about | {"columns": columns, "index_columns": [], "column_indexes": []})}
+
+
+def _write(
+    spool: Spool, types: Mapping[str, pa.DataType | None], metadata: dict[str, str] | None, file: BinaryIO
+) -> None:
+    schema = pa.schema({name: pa.string() if kind is None else kind for name, kind in types.items()}, metadata)
     batches = (pa.record_batch(list(map(_fitted, types, types.values(), each)), schema=schema) for each in spool)
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         group, size = [], 0
@@ -137,6 +162,8 @@ def _fitted(name: str, kind: pa.DataType | None, column: Column) -> pa.Array:
 def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
     if pa.types.is_primitive(kind) and "" in values:
         values = [None if value == "" else value for value in values]
+    if pa.types.is_timestamp(kind) and date in set(map(type, values)):  # Excel's midnight is read as a date
+        values = [datetime.combine(value, time()) if type(value) is date else value for value in values]
     return pa.array(values, kind)
 
 
@@ -144,6 +171,8 @@ def _widened(kind: pa.DataType | None, column: Column) -> pa.DataType | None:
     """None for a column of several types, which is written as text."""
     if kind is None or isinstance(column, list):
         return None
+    if {kind, column.type} == {pa.date32(), pa.timestamp("us")}:
+        return pa.timestamp("us")
     try:
         schemas = [pa.schema({"column": each}) for each in (kind, column.type)]
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
@@ -156,6 +185,8 @@ def _type_of(values: list[Any]) -> pa.DataType:
     kinds = set(map(type, values)) - {NoneType}
     if len(kinds) > 1 and str in kinds and not any(value for value in values if type(value) is str):
         return _type_of([value for value in values if type(value) is not str])  # a spreadsheet's empty cells
+    if kinds == {date, datetime} and not any(getattr(value, "tzinfo", None) for value in values):
+        return pa.timestamp("us")
     if kinds and kinds <= {list, tuple}:
         return pa.list_(_type_of(list(chain.from_iterable(filter(None, values)))))
     if kinds == {dict} and (objects := list(filter(None, values))):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -107,7 +108,7 @@ class Source:
             except UnicodeDecodeError as error:
                 number += error.object.count(b"\n", 0, error.start) + 1
                 raise InputError(
-                    f"{self.at(number)}: this is not {self.encoding.upper()}, as the lines before it are. "
+                    f"{self.at(number)}: this is not {self.encoding.upper()}, as other lines are. "
                     "The file is damaged, or joins files of two encodings. Save all of it as UTF-8."
                 ) from error
 
@@ -129,6 +130,10 @@ class Source:
                 )
             file.seek(0)
             sample = _not_ascii(file)
+        # Chinese in UTF-8 also passes for GBK, so a file that joins the two would be read as nonsense.
+        ends = [line.decode(errors="replace") for line in sample.splitlines()[:1] + sample.splitlines()[-1:]]
+        if any("\ufffd" not in line and re.search("[一-鿿]", line) for line in ends):
+            return "utf-8"
         # Western text and Big5 also pass for GBK. A few characters are too few to tell Big5 by.
         rivals = ["utf_8", "gb18030", "cp1252", *["big5"] * (len(sample) > 200)]
         matches = charset_normalizer.from_bytes(sample, cp_isolation=rivals, threshold=9, preemptive_behaviour=False)

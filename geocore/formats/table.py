@@ -21,6 +21,8 @@ HEAD_ROWS = 50
 # What `spreadsheet.write_delimited` put before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _READS_LIKE_TEXT = re.compile(r"[一-鿿]{9}|[一-鿿]{2}[省市县].*[市区县镇路街]|\d.*[号栋室，。]")
+# What no column is called: a number (but for a year), a date, or an address.
+_VALUE = re.compile(r"(?!(19|20)\d\d$)-?\d[\d\-/:. ]*$|[一-鿿]{2,9}[省市县][一-鿿]{2,9}[市区县镇路街]")
 
 Line = tuple[int, list[Any]]
 Row = tuple[int, dict[str, Any]]
@@ -84,7 +86,10 @@ def stream_table(source: Source, expected: Sequence[str] = ()) -> tuple[list[str
             break
     if not filled:
         return [], iter(())
-    top = filled[_header_index([head[index][1] for index in filled], names)]
+    candidates = [head[index] for index in filled]
+    chosen = _header_index([cells for _, cells in candidates], names)
+    _check_is_header(source, candidates, chosen)
+    top = filled[chosen]
     titles, first = head[top][1], head[top + 1 :]
     if "spans" in map(fold, titles):  # labelled records, whatever the case of their header
         titles = [fold(title) if fold(title) in ("text", "spans", "relations") else title for title in titles]
@@ -127,6 +132,10 @@ def _width(cells: Sequence[Any]) -> int:
     return sum(bool(str(cell).strip()) for cell in cells)
 
 
+def _is_as_wide(cells: Sequence[Any], other: Sequence[Any]) -> bool:
+    return 1 + _width(cells[1:]) >= _width(other) > 1  # pandas leaves its first column untitled
+
+
 def _names_a_column(cells: Sequence[Any], names: set[str]) -> bool:
     return any(fold(cell) in names for cell in cells)
 
@@ -137,6 +146,24 @@ def _header_index(head: list[list[Any]], names: set[str]) -> int:
     wide = next(index for index, cells in enumerate(head) if 2 * _width(cells) > widest)
     last = len(head) if widest == 1 else wide + 3
     return next((index for index, cells in enumerate(head[:last]) if _names_a_column(cells, names)), wide)
+
+
+def _check_is_header(source: Source, head: list[Line], chosen: int) -> None:
+    """A record may hold a column's name, such as 内容. Taking it for the header would lose the rows above it."""
+    line, titles = head[chosen]
+    rival = next((number for number, cells in head[:chosen] if _is_as_wide(cells, titles)), None)
+    suspects = titles
+    if all(_width(cells) == 1 for _, cells in head) and chosen:  # only the rows above can tell
+        rival, suspects = head[0][0], [cell for _, cells in head[1:chosen] for cell in cells]
+    if rival is None:
+        return
+    below = (cells for _, cells in head[chosen + 1 :] if cells != titles)
+    recurs = any(title == cell != "" for cells in below for title, cell in zip(titles, cells, strict=False))
+    if recurs or any(_VALUE.match(str(cell).strip()) for cell in suspects):
+        raise InputError(
+            f"{source.name}: line {rival} and line {line} could each be the header. If it is line {rival}, name its "
+            f"column with --column, or retitle it. If it is line {line}, delete the lines above it."
+        )
 
 
 def _distinct(header: list[str]) -> list[str]:

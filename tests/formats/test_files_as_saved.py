@@ -33,6 +33,44 @@ def test_a_table_reads_as_its_clean_form(data):
     assert [(record.text, record.id) for record in read("A.CSV", data)] == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "above", ["订单,收货,销量\n", ",收货,销量\n", "杭州市西湖区门店\n", "导出,2020-01-28,7\n单位,杭州市西湖区,民政局\n"]
+)
+def test_a_title_or_a_group_header_is_passed_over(above):
+    [record] = read("a.csv", f"{above}所在省市区,地址,2020\n浙江省杭州市,文三路,7\n")
+    assert record.extra == {"所在省市区": "浙江省杭州市", "地址": "文三路", "2020": "7"}
+
+
+def test_a_title_above_one_column_is_passed_over():
+    assert [record.text for record in read("a.csv", "杭州市西湖区门店\n三月\n地址\n文三路\n")] == ["文三路"]
+
+
+@pytest.mark.parametrize(
+    ("data", "line"),
+    [
+        ("id,addr,note\n1,杭州,\n2,宁波,内容\n3,温州,无\n", 3),
+        (",addr,note\n0,杭州,内容\n1,宁波,无\n", 2),
+        ("addr,type\n杭州,地址\n宁波,地址\n", 2),
+        ("addr,note\n杭州市西湖区,内容\n宁波,无\n", 2),
+        ("addr\n杭州市西湖区\n内容\n宁波\n", 3),
+    ],
+)
+def test_a_record_is_not_taken_for_the_header(data, line):
+    with pytest.raises(InputError, match=f"line 1 and line {line} could each be the header"):
+        read("a.csv", data)
+    assert len(read("a.csv", data, ["addr"])) == data.count("\n") - 1
+
+
+@pytest.mark.parametrize(("first", "second", "line"), [("utf-8", "gbk", 4), ("gbk", "utf-8", 1)])
+def test_a_short_file_of_two_encodings_is_refused(first, second, line):
+    with pytest.raises(InputError, match=f"line {line}: this is not UTF-8"):
+        read("a.txt", "杭州市西湖区\n".encode(first) * 3 + "杭州市西湖区\n".encode(second) * 3)
+
+
+def test_gbk_that_starts_like_utf_8_is_read():
+    assert [record.text for record in read("a.txt", "芦山\n杭州市西湖区\n".encode("gbk"))] == ["芦山", "杭州市西湖区"]
+
+
 def test_excel_numbers_and_dates_read_as_shown():
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in ["订单"], [], ["电话", "日期", "地址"], [13800000001, datetime.datetime(2020, 1, 28), "杭州"]:

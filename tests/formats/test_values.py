@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geocore import Record, Span
+from geocore import InputError, Record, Span
 from geocore.formats import Source, encode_rows, read_records, rows_as_bytes, write_blocks, write_records, write_rows
 from geocore.formats.table import read_table
 from geocore.records import add_columns
@@ -58,6 +58,41 @@ def test_parquet_to_parquet_keeps_every_type(tmp_path):
         assert rows_as_bytes(rows, extension)
 
 
+def test_a_filtered_frame_of_one_column_is_read(tmp_path):
+    pd.DataFrame({"addr": ["杭州", "宁波", "温州"]}, index=[5, 9, 2]).to_parquet(tmp_path / "a.parquet")
+    assert [record.text for record in read_records(tmp_path / "a.parquet")] == ["杭州", "宁波", "温州"]
+
+
+@pytest.mark.parametrize("index", [None, [5, 9, 2], pd.Index([5, 9, 2], name="key")])
+def test_pandas_gets_its_own_types_back(tmp_path, index):
+    phones = pd.array([13800000001, None, 3], "Int64")
+    theirs = pd.DataFrame({"地址": "杭州", "phone": phones, "city": phones, "kind": pd.Categorical([*"aba"])}, index)
+    theirs.to_parquet(given := tmp_path / "in.parquet")
+    rows = [add_columns(record.extra, {"city": "杭州市"}) for record in read_records(given)]
+    write_rows(rows[:2], tmp_path / "out.parquet", like=given)
+    back = pd.read_parquet(tmp_path / "out.parquet")
+    assert list(back) == list(rows[0]) and list(back["city"]) == ["杭州市"] * 2
+    assert back["phone"].array.equals(phones[:2]) and back["city_input"].array.equals(phones[:2])
+
+
+def test_a_short_float_keeps_its_digits(tmp_path):
+    floats = pa.array([120.1, None, float("nan"), float("-inf")], pa.float32())
+    pq.write_table(pa.table({"text": ["杭州"] * 4, "x": floats}), tmp_path / "a.parquet")
+    assert [str(record.extra["x"]) for record in read_records(tmp_path / "a.parquet")] == [
+        "120.1",
+        "None",
+        "nan",
+        "-inf",
+    ]
+
+
+@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("us", "Foo/Bar"), pa.timestamp("ns", "Foo/Bar")])
+def test_a_value_that_python_cannot_hold_is_named_by_its_column(tmp_path, kind):
+    pq.write_table(pa.table({"text": ["杭州"], "until": pa.array([3_000_000], kind)}), tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="the column 'until'"):
+        list(read_records(tmp_path / "a.parquet"))
+
+
 def test_each_format_keeps_what_it_can(tmp_path):
     for extension in "jsonl", "csv", "xlsx", "parquet":
         write_rows([ROW], tmp_path / f"a.{extension}")
@@ -80,7 +115,9 @@ def test_each_format_keeps_what_it_can(tmp_path):
         ([7, "007"], ["7", "007"]),
         ([2.5, True], ["2.5", "True"]),
         ([Decimal("1.5"), Decimal("100.25")], [Decimal("1.5"), Decimal("100.25")]),
-        ([date(2020, 1, 28), datetime(2020, 1, 28, 9)], ["2020-01-28", "2020-01-28 09:00:00"]),
+        ([date(2020, 1, 28), datetime(2020, 1, 28, 9)], [datetime(2020, 1, 28), datetime(2020, 1, 28, 9)]),
+        ([datetime(2020, 1, 28, 9), date(2020, 1, 29)], [datetime(2020, 1, 28, 9), datetime(2020, 1, 29)]),
+        ([date(2020, 1, 1), datetime(2020, 1, 1, tzinfo=UTC)], ["2020-01-01", "2020-01-01 00:00:00+00:00"]),
         (
             [datetime(2020, 1, 1), datetime(2020, 1, 1, tzinfo=UTC)],
             ["2020-01-01 00:00:00", "2020-01-01 00:00:00+00:00"],

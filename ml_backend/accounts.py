@@ -1,5 +1,7 @@
 """Label Studio's accounts, which the dashboard signs people in with."""
 
+import json
+import os
 from collections.abc import Mapping
 
 import httpx
@@ -7,16 +9,16 @@ import httpx
 from geocore.errors import InputError
 from geocore.workspace import Workspace
 from geocore.workspace.people import Account, People, Role, named_people
-from ml_backend.client import Json, LabelStudioError, trust
-from ml_backend.running import Servers
+from ml_backend.client import REMOVED, Json, LabelStudioError, trust
+from ml_backend.running import ADDRESSES, Addresses, Servers
 
 WHO_AM_I = "/current-user/whoami"
-REMOVED = "Deleted"  # what Label Studio gives as the email of someone who has left the organization
 
 
 class Accounts:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._servers = workspace, Servers.find(workspace)
+        self._workspace, given = workspace, os.environ.get(ADDRESSES)  # with these, the backend need not be up
+        self._servers = Servers(workspace, Addresses(**json.loads(given))) if given else Servers.find(workspace)
 
     def admin(self) -> Account:
         """The one whose token GeoAnno works with."""
@@ -46,7 +48,7 @@ class Accounts:
 
     def check(self, email: str, password: str) -> Account | None:
         """Whose email and password these are. Label Studio has no call for that, so this fills in its form."""
-        url = self._servers.label_studio_url
+        url = self._servers.addresses.label_studio
         try:
             with httpx.Client(
                 base_url=url, headers={"Referer": f"{url}/"}, timeout=30, trust_env=False, verify=trust()

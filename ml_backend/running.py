@@ -13,6 +13,7 @@ from ml_backend.attaching import Address
 from ml_backend.client import LabelStudio, trust
 
 RUNNING = "running.json"
+ADDRESSES = "GEOANNO_ADDRESSES"  # the same, for the dashboard: the file goes when the backend's container stops
 
 
 class Service(StrEnum):
@@ -67,11 +68,6 @@ class Servers:
         servers = cls(workspace, addresses)
         servers.backend("/health")  # the file outlives a launcher that was killed
         return servers
-
-    @property
-    def label_studio_url(self) -> str:
-        """As this process reaches it."""
-        return self.addresses.label_studio
 
     def backend(self, path: str, body: Any = None) -> Any:
         try:

@@ -1,5 +1,7 @@
 """The servers as child processes, each started again if it dies."""
 
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -35,12 +37,17 @@ class Child:
         self.start()
 
     def start(self) -> None:
-        if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
-            self.log.replace(self.log.with_suffix(".old"))
         with self.log.open("ab") as file:
             program = self.program
             self.process = spawn(program.module, program.arguments, program.environment, file, program.python)
         self.started = time.monotonic()
+
+    def rotate_log(self) -> None:
+        """By a copy, because the server keeps the file open."""
+        with suppress(OSError):  # a full disk, or a log that was deleted
+            if self.log.stat().st_size > LOG_BYTES:
+                shutil.copy(self.log, self.log.with_suffix(".old"))
+                os.truncate(self.log, 0)
 
 
 class Children:
@@ -69,6 +76,10 @@ class Children:
             with suppress(OSError):  # on a full disk, the start is tried again and the message is lost
                 child.start()
                 say(f"{ended}, and is starting again. See {child.log}.")
+
+    def rotate_logs(self) -> None:
+        for child in self._children:
+            child.rotate_log()
 
     def _dead(self) -> list[Child]:
         return [child for child in self._children if child.process.poll() is not None]

@@ -23,7 +23,7 @@ from geocore.formats.output import replacing
 from geocore.workspace import Workspace
 from ml_backend.client import LabelStudioError
 from ml_backend.importing import create_shipped_projects
-from ml_backend.running import RUNNING, Servers, Service
+from ml_backend.running import ADDRESSES, RUNNING, Servers, Service
 
 Say = Callable[[str], None]
 START_SECONDS = 600
@@ -70,6 +70,7 @@ def run(workspace: Workspace, layout: Layout, services: Collection[Service], say
             say(_welcome(servers, layout))
         while True:
             children.revive(say)
+            children.rotate_logs()
             time.sleep(0.3)
     say("GeoAnno has stopped.")
 
@@ -110,6 +111,7 @@ def _program(service: Service, workspace: Workspace, layout: Layout, say: Say) -
     if service is Service.BACKEND:
         urls = layout.addresses.label_studio, layout.backend_for_label_studio
         return Program("The backend", "ml_backend.server", [str(workspace.folder), *urls, host, port], environment)
+    environment[ADDRESSES] = json.dumps(asdict(layout.addresses))
     options = [*STREAMLIT.items(), ("server.address", host), ("server.port", port)]
     options += [("server.allowedHosts", name) for name in layout.allowed_hosts]
     options += [("server.corsAllowedOrigins", layout.addresses.public_dashboard)]  # a proxy may change the Host

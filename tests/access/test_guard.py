@@ -1,7 +1,9 @@
 """What gets through, as seen by a plain client of real dashboards. Passwords are checked by the real Label Studio."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 from importlib.resources import files
 from types import SimpleNamespace
 
@@ -15,7 +17,9 @@ from websockets.sync.client import connect
 
 from apps.dashboard.access import visits
 from apps.dashboard.access.exposure import is_served_to_others
+from benchmarks.stack import free_ports
 from geocore.workspace import Workspace
+from ml_backend.running import ADDRESSES, saved_addresses
 
 APP = str(files("apps.dashboard") / "app.py")
 ALL = "analyst manager"
@@ -165,6 +169,22 @@ def test_guessing_is_cut_off_without_locking_out_other_computers(board, join):
         assert '"><b>' not in sign_in(http, manager, email='"><b>').text
     with client(board, **{"X-Forwarded-For": "192.0.2.2"}) as http:
         assert sign_in(http, manager).status_code == 303
+
+
+def test_a_sign_in_needs_no_backend_and_a_refused_token_has_its_own_reason(stack, monkeypatch, tmp_path):
+    def begin(workspace):
+        monkeypatch.setattr(visits, "workspace", lambda: workspace)
+        with ThreadPoolExecutor() as pool:
+            credentials = stack.secrets["email"], stack.secrets["password"], ""
+            return pool.submit(anyio.run, visits.Visits().begin, *credentials).result()
+
+    ours = Workspace(stack.workspace)
+    addresses = replace(saved_addresses(ours), backend=f"http://127.0.0.1:{free_ports(1)}")
+    monkeypatch.setenv(ADDRESSES, json.dumps(asdict(addresses)))
+    assert begin(ours)
+    with pytest.raises(visits.RefusedError) as refused:
+        begin(Workspace(tmp_path / "with another token", create=True))
+    assert refused.value.reason is visits.Reason.TOKEN
 
 
 def test_a_visit_expires(stack, monkeypatch):

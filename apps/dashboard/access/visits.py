@@ -28,6 +28,7 @@ class Reason(Enum):
     WRONG = 401
     NOT_NAMED = 403
     TOO_MANY = 429
+    TOKEN = 502
     DOWN = 503
 
 
@@ -97,4 +98,5 @@ async def _ask_label_studio(email: str, password: str) -> _Visit | None:
             return await anyio.to_thread.run_sync(ask, abandon_on_cancel=True)
     except (InputError, LabelStudioError, TimeoutError) as error:
         logging.warning("A password could not be checked: %r", error)
-        raise RefusedError(Reason.TOO_MANY if getattr(error, "status", None) == 429 else Reason.DOWN) from error
+        reasons = {401: Reason.TOKEN, 429: Reason.TOO_MANY}
+        raise RefusedError(reasons.get(getattr(error, "status", 0), Reason.DOWN)) from error

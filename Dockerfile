@@ -1,9 +1,9 @@
 # One image for Label Studio, the backend and the dashboard. docker-compose.yml gives each its command.
 FROM python:3.11.13-slim-bookworm
 
-# Backups need PostgreSQL's client, of the server's major version. Reading images needs the two libraries.
+# Backups need PostgreSQL's client, of the server's major version.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends postgresql-client-15 libgl1 libglib2.0-0 \
+    && apt-get install --yes --no-install-recommends postgresql-client-15 \
     && rm -rf /var/lib/apt/lists/*
 
 ARG PIP_INDEX_URL=https://pypi.org/simple

@@ -12,6 +12,8 @@ from ml_backend.client import Json, LabelStudio, LabelStudioError, trust
 from ml_backend.label_config import read_config
 from ml_backend.running import Servers
 
+HEALTH_CHECKS = 5  # each listing of models makes one, and waits a second, which a busy machine can miss
+
 
 def attach(workspace: Workspace, url: str, token: str, names: Sequence[str]) -> list[Json]:
     """Saves the choice, and returns the projects. Nothing in Label Studio changes until `geoanno up`."""
@@ -23,7 +25,11 @@ def attach(workspace: Workspace, url: str, token: str, names: Sequence[str]) -> 
     if before and before.url != url and not before.projects.items() & made.items():  # its ids mean other projects
         raise InputError(f"{workspace.folder} is attached to {before.url}. Choose another --workspace.")
     chosen = [_find(listings, name) for name in names]
-    workspace.attach(Attachment(url, token, {str(listing["id"]): listing["created_at"] for listing in chosen}))
+    projects = {str(listing["id"]): listing["created_at"] for listing in chosen}
+    for project, created in projects.items():
+        if before and before.projects.get(project, created) != created:
+            raise InputError(f"{workspace.folder} holds another project {project}. Choose another --workspace.")
+    workspace.attach(Attachment(url, token, projects))
     return chosen
 
 
@@ -52,8 +58,13 @@ def check_projects(servers: Servers, backend_url: str, say: Callable[[str], None
         if project not in listings:
             say(f"Project {project} is no longer in Label Studio. Choose the projects again with `geoanno attach`.")
             continue
-        states = {row["url"]: row["state"] for row in servers.label_studio.call("GET", "/ml/", project=project)}
-        if backend_url not in states:
+        for _ in range(HEALTH_CHECKS):
+            states = {row["url"]: row["state"] for row in servers.label_studio.call("GET", "/ml/", project=project)}
+            if states.get(backend_url) in (None, "CO"):
+                break
+        if not states:
+            say(f"Project {project} has no model yet, so it gets no suggestions. See the backend's log.")
+        elif backend_url not in states:
             say(f"Project {project} has another model. Remove that in its settings to get GeoAnno's suggestions.")
         elif states[backend_url] != "CO":
             say(f"Project {project}: Label Studio cannot reach {backend_url} now. Check --host and --backend-url.")

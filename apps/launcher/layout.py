@@ -55,10 +55,10 @@ class Layout:
 
     @property
     def allowed_hosts(self) -> list[str]:
-        """Against DNS rebinding. Open to a network and told no name, any will do: both servers demand a sign-in."""
-        names = [_host(self._origin(url, Service.LABEL_STUDIO)) for url in (self.url, self.dashboard_url) if url]
-        if not names and not is_loopback(self.host):
+        """Against DNS rebinding. Open to a network and without --url, any name will do: both demand a sign-in."""
+        if not self.url and not is_loopback(self.host):
             return ["*"]
+        names = [_host(self._origin(url, Service.LABEL_STUDIO)) for url in (self.url, self.dashboard_url) if url]
         return list(dict.fromkeys([LOOPBACK, "localhost", *names, *map(_host, map(self._internal, Service))]))
 
     def _internal(self, service: Service) -> str:

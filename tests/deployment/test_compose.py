@@ -111,7 +111,7 @@ def test_an_import_is_pre_annotated_and_a_submission_is_mirrored_into_postgresql
     assert spans_of(task["predictions"][0]) == [(5, 14, "PLACE")]
     [uploaded] = team.add_tasks(project, ["病例曾到朝阳公园散步。"])
     wait_for(lambda: team.api("GET", f"/tasks/{uploaded}/")["predictions"])
-    assert [backend["state"] for backend in team.api("GET", "/ml/", project=project)] == ["CO"]
+    wait_for(lambda: [backend["state"] for backend in team.api("GET", "/ml/", project=project)] == ["CO"])
 
     team.join("annotator@example.org").submit(task["id"], [(8, 14, "PLACE")])
     [record] = team.rows("export", "outbreak")

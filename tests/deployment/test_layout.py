@@ -24,4 +24,5 @@ def test_people_are_given_addresses_that_they_can_use_and_the_backend_stays_home
 def test_any_name_will_do_on_a_network_until_one_is_given():
     assert Layout("0.0.0.0").allowed_hosts == ["*"] and "0.0.0.0" not in str(Layout("0.0.0.0").addresses)
     assert Layout("0.0.0.0", url="geo.example.org").allowed_hosts == ["127.0.0.1", "localhost", "geo.example.org"]
+    assert Layout("0.0.0.0", dashboard_url="https://board.example.org").allowed_hosts == ["*"]
     assert Layout().allowed_hosts == ["127.0.0.1", "localhost"]

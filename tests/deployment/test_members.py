@@ -53,6 +53,7 @@ def test_only_the_admin_changes_models_invitations_and_other_accounts(stack, mem
         ("PATCH", f"/ml/{backend['id']}"),
         ("POST", "/webhooks/"),
         ("POST", "/jwt/settings"),
+        ("PATCH", "/session-policy/"),
         ("POST", "/invite/reset-token"),
         ("POST", "/users/"),
         ("PATCH", f"/users/{admin}/"),

@@ -12,7 +12,10 @@ View = Callable[[HttpRequest], HttpResponse]
 MOST_GUESSES, GUESSING_SECONDS = 20, 15 * 60
 SECRET_VIEWS = {"WebhookListAPI", "WebhookAPI", "OrganizationInviteAPI", "OrganizationAPI"}
 # A new ML backend is sent the admin's token, and a change to the others can lock GeoAnno or the admin out.
-READ_ONLY_VIEWS = {"MLBackendListAPI", "MLBackendDetailAPI", "JWTSettingsAPI", "OrganizationResetTokenAPI", "UserAPI"}
+READ_ONLY_VIEWS = {
+    *("MLBackendListAPI", "MLBackendDetailAPI"),
+    *("JWTSettingsAPI", "OrganizationResetTokenAPI", "SessionTimeoutPolicyView", "UserAPI"),
+}
 
 
 def open_only_to(urls: Collection[str]) -> None:

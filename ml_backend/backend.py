@@ -135,7 +135,7 @@ class Backend:
             project = session.get(Project, listing["id"])
             if project is None:
                 session.add(project := Project(id=listing["id"], label_config="", live_version=0))
-            project.name, project.deleted_at = listing["title"] or "", None
+            project.name, project.deleted_at, project.fate = listing["title"] or "", None, None
             if read_config(project.label_config) != config:
                 project.labels, project.relation_types = list(config.labels), list(config.relation_types)
                 project.base_model = project.base_model or base_model_for(config.labels)

@@ -22,6 +22,7 @@ TASK_FIELDS = (
     "import_id",
 )
 RULING = "fixed_and_accepted"  # the `last_action` of an annotation that an adjudication wrote
+REMOVED = "Deleted"  # what Label Studio gives as the email of someone who has left the organization
 
 
 class LabelStudioError(Exception):
@@ -105,10 +106,12 @@ class LabelStudio:
                 return found
             page += 1
 
-    def email(self, user: int | None) -> str:
+    def email(self, user: int | None, known: str | None = None) -> str:
+        """Someone who has left keeps the name that they were `known` by."""
         if user not in self._emails:
-            self._emails |= {user: f"user {user}"} | {row["id"]: row["email"] for row in self.call("GET", "/users/")}
-        return self._emails[user]
+            members = {row["id"]: row["email"] for row in self.call("GET", "/users/") if row["email"] != REMOVED}
+            self._emails |= {user: ""} | members
+        return self._emails[user] or known or (f"user {user}" if user else "")
 
     def totals(self, project: int, *filters: Json) -> tuple[int, int, int]:
         """How many tasks there are, and how many annotations and predictions they have."""

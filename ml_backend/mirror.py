@@ -167,8 +167,9 @@ class Mirror:
         for row, task in zip(rows, tasks, strict=True):
             for annotation in task["annotations"]:
                 self._store_annotation(session, annotations.pop(_identity(annotation), None), row, annotation)
+        noticed = now()
         for gone in annotations.values():
-            gone.deleted_at = now()
+            gone.deleted_at = noticed
         touched = (row for row in (*session.new, *session.dirty) if isinstance(row, Annotation))
         self._relabelled.update(ids[row.task_key] for row in touched if session.is_modified(row))
         for row in compress(rows, are_new):
@@ -229,7 +230,7 @@ class Mirror:
         row.skipped, row.ground_truth = annotation["was_cancelled"], annotation["ground_truth"]
         row.updated_at = _time(annotation["updated_at"])
         if not row.restored_at:  # an import drops the mark of a ruling, and an author whose account is gone
-            row.annotator = self._client.email(annotation["completed_by"])
+            row.annotator = self._client.email(annotation["completed_by"], row.annotator)
             row.ruling = annotation["last_action"] == RULING
 
     def _read(self, task: Task, result: Any) -> tuple[Record, str | None]:
@@ -243,6 +244,12 @@ class Mirror:
         if unknown := self._config.lacks(record):
             return record, f"Task {task.id}: the project has no label {', '.join(unknown)}. Choose another."
         return record, None
+
+
+def last_seen(task: Task) -> datetime:
+    """The latest time at which it is known to have been in Label Studio, by that server's clock."""
+    stamps = [*task.stamp[:1], *(suggestion["since"] for suggestion in task.suggestions)]
+    return max([task.created_at, *map(_time, filter(None, stamps))])
 
 
 def _labels(record: Record) -> dict[str, list[Any]]:

@@ -5,8 +5,9 @@ still lost is what is still to be sent, and a run that was killed is simply run 
 """
 
 import json
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
@@ -19,11 +20,12 @@ from geocore.workspace.locks import lock
 from geocore.workspace.projects import project_to_change
 from geocore.workspace.tables import Annotation, Project, Task
 from ml_backend.client import RULING, Json, LabelStudioError
-from ml_backend.mirror import RESTORED
+from ml_backend.mirror import RESTORED, last_seen
 from ml_backend.running import Servers
 from ml_backend.turns import CHUNK, turn
 
 Accounts = Mapping[str, int]  # by email
+ONE_IMPORT = timedelta(seconds=5)  # equal tasks that were made closer together than this are a file's repeated rows
 
 
 class Restored(NamedTuple):
@@ -121,20 +123,26 @@ def _send_lost(servers: Servers, project_id: int, since: datetime | None, report
 
 def _adopt_reimported(session: Session, project_id: int) -> None:
     """Where someone has imported a lost task again, the new task stands for it, and gets its annotations."""
-    lost = session.scalars(select(Task).filter_by(project_id=project_id, fate=LOST).order_by(Task.key)).all()
-    if not (times := [task.deleted_at for task in lost if task.deleted_at]):
+    tasks = select(Task).filter_by(project_id=project_id).order_by(Task.created_at, Task.key)
+    if not (lost := session.scalars(tasks.filter_by(fate=LOST)).all()):
         return
-    newer = select(Task).filter_by(project_id=project_id, deleted_at=None).where(Task.created_at > min(times))
+    newer = tasks.where(Task.deleted_at.is_(None) | (Task.fate == LOST), Task.created_at > lost[0].created_at)
     twins: dict[str, list[Task]] = {}
-    for task in session.scalars(newer.order_by(Task.key)):
+    for task in session.scalars(newer):
         twins.setdefault(_content(task), []).append(task)
-    for task in lost:
-        if (same := twins.get(_content(task))) and same[0].created_at > task.created_at:
-            task.fate, twin = CONFIRMED, same.pop(0)
+    for task in lost:  # oldest first, so a twin that is lost too passes on what it was given
+        same = twins.get(_content(task), [])
+        if (index := bisect_right(same, _earliest_reimport(task), key=lambda twin: twin.created_at)) < len(same):
+            task.fate, twin = CONFIRMED, same.pop(index)
             session.execute(update(Annotation).filter_by(task_key=task.key, fate=LOST).values(task_key=twin.key))
             session.execute(
                 update(Task).filter_by(project_id=project_id, original_key=task.key).values(original_key=twin.key)
             )
+
+
+def _earliest_reimport(task: Task) -> datetime:
+    """A twin from before this stood beside the task. `deleted_at` is only when the mirror noticed that it was gone."""
+    return max(last_seen(task), min(task.created_at + ONE_IMPORT, task.deleted_at or task.created_at))
 
 
 def _content(task: Task) -> str:
@@ -145,13 +153,11 @@ def _content(task: Task) -> str:
 def _drop_redone(session: Session, project_id: int) -> int:
     """A task whose annotation is deleted is served again, and nobody should end up with two votes."""
     later = aliased(Annotation)
-    redone = select(later.key).filter_by(
-        task_key=Annotation.task_key,
-        annotator=Annotation.annotator,
-        ruling=Annotation.ruling,
-        skipped=False,
-        deleted_at=None,
-        restored_at=None,
+    is_living = later.deleted_at.is_(None) & (later.restored_at.is_(None) | (later.created_at > Annotation.deleted_at))
+    was_lost_later = (later.fate == LOST) & (later.deleted_at > Annotation.deleted_at)
+    redone = select(later.key).where(is_living | was_lost_later)
+    redone = redone.filter_by(
+        task_key=Annotation.task_key, annotator=Annotation.annotator, ruling=Annotation.ruling, skipped=False
     )
     lost = update(Annotation).filter_by(project_id=project_id, fate=LOST).values(fate=CONFIRMED)
     dropped = lost.where(redone.where(later.created_at > Annotation.created_at).exists()).returning(Annotation.key)

@@ -16,10 +16,10 @@ LOST, CONFIRMED = "lost", "confirmed"  # a row's `fate`: it awaits a decision, o
 # A mass deletion takes, within the window, MANY tasks or annotations, or a SHARE of them that is at least FEWEST.
 WINDOW, MANY, SHARE, FEWEST = timedelta(minutes=10), 100, 0.1, 10
 PAUSED = "Retraining is paused after a mass deletion. See `geoanno deletions`."
-# Clearing away samples and skips loses nobody's work.
+# Clearing away samples, their labels and skips loses nobody's work.
 WORK: dict[type[Task | Annotation], ColumnElement[bool]] = {
     Task: ~Task.batch.startswith(SAMPLES),
-    Annotation: ~Annotation.skipped,
+    Annotation: ~Annotation.skipped & ~exists().where(Task.key == Annotation.task_key, Task.batch.startswith(SAMPLES)),
 }
 INHERITED = ("base_model", "method", "live_version", "pinned", "trained_on", "policy", "accepted_batches", "is_ordered")
 

@@ -6,16 +6,17 @@ from datetime import timedelta
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 import geocore.workspace
 from geocore import InputError, Record, Span
 from geocore.tagging.splitting import is_held_back
 from geocore.workspace import Workspace, deletions, versions
 from geocore.workspace.audits import Auditor
-from geocore.workspace.projects import count_tasks, labelled_records
+from geocore.workspace.projects import SAMPLES, count_tasks, labelled_records
 from geocore.workspace.retraining import retrain
 from geocore.workspace.tables import Annotation, Base, Project, Task, now
+from ml_backend.undeleting import _adopt_reimported, _drop_redone
 from tests.invented import reports
 
 
@@ -195,3 +196,38 @@ def test_only_much_that_is_deleted_at_once_pauses_and_a_confirmation_covers_only
         assert (moved.project.id, moved.tasks, moved.annotations) == (2, 120, 103)
         deletions.confirm(session, moved)
         assert not moved.project.paused and not deletions.waiting_deletions(session)
+
+
+def test_deleting_labelled_samples_pauses_nothing(workspace):
+    annotate(workspace, reports(40))
+    with workspace.sessions.begin() as session:
+        session.execute(update(Task).where(Task.key <= 30).values(batch=SAMPLES, deleted_at=now()))
+        session.execute(update(Annotation).where(Annotation.key <= 30).values(deleted_at=now()))
+        deletions.notice_deletions(session, 1)
+        assert not session.get(Project, 1).paused and not deletions.waiting_deletions(session)
+
+
+@pytest.mark.parametrize(
+    ("lives", "sent"),
+    [
+        pytest.param([(0, 100), (200, 300)], [2], id="deleted twice"),
+        pytest.param([(0, 100), (200, 300), (400, None)], [], id="imported three times"),
+        pytest.param([(0, 100), (90, None)], [], id="imported before the deletion was noticed"),
+        pytest.param([(0, 100), (1, 100)], [1, 2], id="repeated rows"),
+        pytest.param([(0, 100), (1, None)], [1], id="one of repeated rows"),
+    ],
+)
+def test_what_was_made_again_is_restored_once(workspace, lives, sent):
+    """Equal tasks, each with one person's annotation, made and deleted at these seconds."""
+    annotate(workspace, reports(len(lives)))
+    start = now()
+    with workspace.sessions.begin() as session:
+        for key, (made, gone) in enumerate(lives, 1):
+            for row in session.get(Task, key), session.get(Annotation, key):
+                row.created_at = start + timedelta(seconds=made)
+                if gone:
+                    row.deleted_at, row.fate = start + timedelta(seconds=gone), deletions.LOST
+        _adopt_reimported(session, 1)
+        _drop_redone(session, 1)
+        for table in Task, Annotation:
+            assert sorted(session.scalars(select(table.key).filter_by(fate=deletions.LOST))) == sent

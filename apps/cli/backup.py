@@ -15,7 +15,7 @@ commands = typer.Typer()
 
 @commands.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="The file to write, or a folder for a dated one.")] = Path(),
+    file: Annotated[Path, typer.Argument(help="The .zip file to write, or a folder for a dated one.")] = Path(),
     workspace: WorkspaceFolder = None,
 ) -> None:
     """Save a whole workspace in one file, while people carry on working."""
@@ -32,6 +32,8 @@ def backup(
         if not is_backup(file):
             raise InputError(f"{file} exists and is not a backup, so it is not replaced. Choose another name.")
         file.chmod(0o600)  # its successor takes this mode
+    elif file.suffix.lower() != ".zip":
+        raise InputError(f"There is no folder {file}. Make it first, or give a file's name that ends in .zip.")
     if not back_up(opened, file):
         say("Label Studio's accounts, drafts and uploads are not in this workspace, so they are not in the backup.")
     say("The backup holds all texts and passwords, unencrypted. Keep it private, and on another disk.")

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import subprocess
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from geocore.errors import InputError
 from geocore.formats.output import replacing
 from geocore.workspace import Workspace
 
-IN_USE = "postgresql.json"  # the variables that were set when the backend last started
+IN_USE = "postgresql.json"  # each variable's database, when the backend last started or a restore ended
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Database:
     @property
     def url(self) -> str | None:
         return os.environ.get(self.variable) or None
+
+    @property
+    def address(self) -> str:
+        """Host, port and database, with no user or password."""
+        options = {"host": os.environ.get("PGHOST", ""), "port": os.environ.get("PGPORT", 5432)} | self._connection()
+        return "{host}:{port}/{dbname}".format_map(options)
 
     def is_in(self, folder: Path) -> bool:
         return (folder / self.sqlite).exists() or (folder / self.script).exists()
@@ -102,14 +109,14 @@ def copy_sqlite(source: Path, target: Path) -> None:
         raise InputError(f"{source} is damaged ({error}). Restore a backup: see `geoanno snapshots`.") from error
 
 
-def note_in_use(folder: Path) -> None:
+def note_in_use(folder: Path, databases: Sequence[Database] = DATABASES) -> None:
     with replacing(folder / IN_USE) as draft:
-        draft.write_text(json.dumps([database.variable for database in DATABASES if database.url]))
+        draft.write_text(json.dumps({database.variable: database.address for database in databases if database.url}))
 
 
-def noted_in_use(folder: Path) -> list[str] | None:
-    with suppress(FileNotFoundError, ValueError):
-        return json.loads((folder / IN_USE).read_bytes())
+def noted_in_use(folder: Path) -> dict[str, str] | None:
+    with suppress(FileNotFoundError, ValueError, TypeError):
+        return dict(json.loads((folder / IN_USE).read_bytes()))
     return None
 
 
@@ -121,5 +128,10 @@ def on_postgresql(workspace: Workspace) -> list[Database]:
             kind, remedy = ("SQLite", "Unset") if database.url else ("PostgreSQL", "Set")
             raise InputError(
                 f"{database.owner}'s database for {workspace.folder} is on {kind}. {remedy} {database.variable}."
+            )
+        if noted and database.url and database.address != noted[database.variable]:
+            raise InputError(
+                f"{database.owner}'s database for {workspace.folder} is {noted[database.variable]}. "
+                f"Set {database.variable} to it. If it has moved, delete {workspace.folder / IN_USE}."
             )
     return [database for database in ours if database.url]

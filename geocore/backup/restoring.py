@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from geocore.backup import archive
-from geocore.backup.databases import DATABASES, Database, noted_in_use
+from geocore.backup.databases import DATABASES, Database, note_in_use, noted_in_use
 from geocore.backup.snapshots import SET_ASIDE, new_path
 from geocore.backup.taking import LOCK, PASSING, STAYING, matches
 from geocore.errors import InputError
@@ -35,12 +35,14 @@ def restore(source: Path, folder: Path) -> Path | None:
             for database in on_postgresql:
                 _check_ours(database, folder)
                 database.load(new, rehearsal=True)
+            if on_postgresql:  # the backup's own note names the databases that it came from
+                note_in_use(new, on_postgresql)
             aside = _clear(folder, scratch, on_postgresql)
             for database in on_postgresql:
                 database.load(new)
                 (new / database.script).unlink()
             _move_contents(new, folder)
-            (folder / RESTORING).rmdir()
+            shutil.rmtree(folder / RESTORING)
         workspace = Workspace(folder)
         for part in workspace.label_studio, workspace.logs, workspace.models:
             part.mkdir(mode=0o700, exist_ok=True)
@@ -131,8 +133,8 @@ def _check_databases(source: Path, unpacked: Path) -> list[Database]:
 def _check_ours(database: Database, folder: Path) -> None:
     if database.has_clients():
         raise InputError(f"The database at {database.variable} is in use. Stop what uses it, or name an empty one.")
-    is_ours = (folder / RESTORING).exists() or database.variable in (noted_in_use(folder) or ())
-    if not is_ours and database.has_tables():
+    ours = [(noted_in_use(place) or {}).get(database.variable) for place in (folder, folder / RESTORING)]
+    if database.address not in ours and database.has_tables():
         raise InputError(f"The database at {database.variable} has tables that are not {folder}'s. Name an empty one.")
 
 
@@ -144,6 +146,8 @@ def _clear(folder: Path, scratch: Path, on_postgresql: Sequence[Database]) -> Pa
         for database in filter(Database.has_tables, on_postgresql):
             database.dump(dumps)
         (scratch / RESTORING).rename(mark)
+    if on_postgresql:  # for the next run, if this one is killed
+        note_in_use(mark, on_postgresql)
     if not old.exists():  # all was set aside before the kill, so this is part of a backup
         _move_contents(folder, scratch)
         return None

@@ -171,6 +171,7 @@ def test_other_files_and_folders_are_left_alone(geoanno, workspace, backup, tmp_
         (("backup", notes, "--workspace", workspace.folder), "is not a backup"),
         (("backup", workspace.folder, "--workspace", workspace.folder), "inside the workspace"),
         (("backup", tmp_path / "no" / "b.zip", "--workspace", workspace.folder), "cannot be written"),
+        (("backup", f"{tmp_path}/backups/", "--workspace", workspace.folder), "There is no folder"),
         (("restore", backup, "--workspace", tmp_path), "not a workspace, and not empty"),
         (("restore", tmp_path / "none.zip", "--workspace", workspace.folder), "cannot be read"),
         (("snapshots", "--workspace", tmp_path), "no workspace"),

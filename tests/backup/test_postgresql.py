@@ -95,3 +95,18 @@ def test_a_shell_without_the_servers_variables_is_told_so(geoanno, workspace, ba
     for command, folder in ("backup", workspace.folder), ("restore", backup.with_name("new")):
         code, _, said = geoanno(command, backup, "--workspace", folder)
         assert code == 2 and f"Set {LABEL_STUDIO.variable}" in said
+
+
+def test_another_workspaces_databases_are_neither_overwritten_nor_backed_up(
+    geoanno, workspace, backup, restore, use_new_databases, monkeypatch
+):
+    first = {database.variable: database.url for database in DATABASES}
+    use_new_databases()
+    assert restore(backup, second := backup.with_name("second"))[0] == 0
+    assert investigations(second) == ["一月"]
+    assert "hunter2" not in (second / "postgresql.json").read_text()
+    assert "has tables that are not" in restore(backup, workspace.folder)[2]
+    assert "If it has moved" in geoanno("backup", backup, "--workspace", workspace.folder)[2]
+    for variable, url in first.items():
+        monkeypatch.setenv(variable, url)
+    assert "has tables that are not" in restore(backup, second)[2]

@@ -1,10 +1,23 @@
 import shutil
 from datetime import UTC, datetime, timedelta
+from time import tzset
+
+import pytest
 
 from benchmarks.stack import wait_for
 from geocore.backup import snapshots
 from geocore.backup.snapshots import STAMP, daily_snapshots, last_failure, take_if_due, worth_keeping
 from tests.backup.contents import investigations
+
+
+@pytest.fixture(autouse=True)
+def noon():
+    """A time zone in which midnight is hours away."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", f"NOON{datetime.now(UTC).hour - 12}")
+        tzset()
+        yield
+    tzset()
 
 
 def pretend(workspace, *times):
@@ -29,7 +42,7 @@ def test_a_snapshot_comes_unasked_on_each_new_day_and_can_be_restored(geoanno, w
     assert take_if_due(workspace) and not abandoned.exists()
 
     rows = geoanno("snapshots", "--workspace", workspace.folder)[1]
-    assert len({row["taken"][:10] for row in rows}) == len(rows) >= 2, "one a day"
+    assert len({row["taken"][:10] for row in rows}) == len(rows) == 2, "one a day"
     assert geoanno("restore", rows[0]["path"], "--workspace", tmp_path / "new")[0] == 0
     assert investigations(tmp_path / "new") == ["一月"]
 

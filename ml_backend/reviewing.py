@@ -12,6 +12,7 @@ from geocore.records import Record
 from geocore.workspace import Workspace
 from geocore.workspace.projects import submissions as read_submissions
 from geocore.workspace.tables import Project
+from ml_backend.attaching import serve_by_score
 from ml_backend.client import RULING, Json
 from ml_backend.label_config import read_config
 from ml_backend.running import Servers, Service, saved_addresses
@@ -83,6 +84,8 @@ class Reviewer:
             if copies:
                 self._show_comments()
                 add_tasks(copies)
+                if not self._project.queue:  # or the copies would wait behind every other task
+                    serve_by_score(self._servers.label_studio, self._project.id)
                 self._servers.synchronise(self._project.id)
         if decided:
             others = " The other tasks were sent back." if copies else ""

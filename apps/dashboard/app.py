@@ -37,7 +37,11 @@ def menu(roles: frozenset[Role]) -> dict[str, list[StreamlitPage]]:
         else st.Page(lambda: st.switch_page(pages["sites"]), title="GeoAnno", default=True, visibility="hidden")
     )
     return {
-        "": [home, page("access", "access", t("Access", "访问权限"))],
+        "": [
+            home,
+            page("transfer", "transfer", t("Import and export", "导入与导出")),
+            page("access", "access", t("Access", "访问权限")),
+        ],
         t("Quality", "标注质量"): [
             page("coverage", "quality.gate", t("Gate and coverage", "验收与覆盖率")),
             page("agreement", "quality.agreement", t("Agreement", "一致性")),

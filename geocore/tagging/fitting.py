@@ -90,6 +90,7 @@ def fit(
                 torch.save(state | {"network": network.state_dict(), "optimizer": optimizer.state_dict()}, draft)
     network.load_state_dict(state["best"])
     torch.set_num_threads(threads)
+    torch.set_flush_denormal(False)  # it changes all arithmetic in this thread, Python's own too
 
 
 def _noise(f1: float, records: int) -> float:

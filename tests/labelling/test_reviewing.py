@@ -55,14 +55,15 @@ def test_one_task_in_ten_is_served_blind_even_in_the_order_of_uncertainty(stack,
 
 
 def test_a_task_that_is_sent_back_returns_to_its_annotator_and_nothing_is_lost(stack, project):
-    [task] = stack.add_tasks(project, ["他到了武汉市。"])
+    task, _ = stack.add_tasks(project, ["他到了武汉市。", "她还在长沙市。"])
     annotation = stack.submit(task, [(3, 5, "PLACE")])
     stack.rows("export", project)
     assert reviewer(stack, project).send_back(read(stack, submissions, project), "少了“市”") == 1
     assert stack.rows("export", project) == []
     assert reviewer(stack, project).send_back(read(stack, submissions, project), "again") == 0
 
-    copy = stack.api("GET", f"/projects/{project}/next/")
+    wait_for(lambda: all(task["predictions"] for task in stack.tasks(project)[1:]))
+    copy = stack.api("GET", f"/projects/{project}/next/")  # ahead of the older open task
     assert copy["data"]["geoanno_comment"].endswith("少了“市”")
     assert spans_of(copy["predictions"][0]) == [(3, 5, "PLACE")]
     stack.submit(copy["id"], [(3, 6, "PLACE")])

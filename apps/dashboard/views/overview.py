@@ -52,10 +52,10 @@ def _first_steps() -> None:
             "**Try a project.** Open one below and press **Label All Tasks**.",
             "**试标几条。** 打开下面任一项目，点击 **Label All Tasks**。",
         ),
-        t("**Add your texts** with **Import** in Label Studio.", "**导入文本：** 在 Label Studio 中点击 **Import**。"),
+        t("**Add your texts** on the **Import and export** page.", "**导入文本：** 打开**导入与导出**页。"),
         t(
-            "**Invite annotators** under **Organization → Add Members**.",
-            "**邀请标注员：** **Organization → Add Members**。",
+            "**Invite annotators** with the link on the **Access** page.",
+            "**邀请标注员：** 邀请链接在**访问权限**页。",
         ),
     )
     for column, step in zip(st.columns(3, border=True), steps, strict=True):

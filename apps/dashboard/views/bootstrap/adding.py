@@ -3,31 +3,29 @@
 from datetime import date
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from apps.dashboard.context import projects, workspace
 from apps.dashboard.language import literal, t
+from apps.dashboard.uploads import TEXT_FILES, choose_columns, source_of
 from apps.dashboard.views.bootstrap.notices import finish, turn
 from geocore.bootstrap.dictionary import LABELS, NAME_COLUMNS, read_names
 from geocore.bootstrap.name_lists import crawl_names, saved_page_names
 from geocore.errors import InputError
-from geocore.formats import Source, page, read_records, table
-from geocore.formats.columns import TEXT_NAMES, fold
+from geocore.formats import page, read_records
+from geocore.formats.columns import TEXT_NAMES
 from geocore.sites.crawl import Crawler, Limits
 from geocore.workspace.campaigns import Campaign, start_campaign
-
-FILES = [".txt", ".jsonl", *table.EXTENSIONS]
 
 
 def show(campaign: Campaign | None) -> None:
     left, right = st.columns(2)
     with left:
-        raw = _source(st.file_uploader(t("Raw records", "原始记录"), FILES, key=f"campaign_records_{turn()}"))
-        columns = _columns(raw, TEXT_NAMES, t("The columns of the text", "文本所在的列"), most=None)
+        raw = source_of(st.file_uploader(t("Raw records", "原始记录"), TEXT_FILES, key=f"campaign_records_{turn()}"))
+        columns = choose_columns(raw, TEXT_NAMES, t("The columns of the text", "文本所在的列"))
     with right:
-        kinds = [*FILES, *page.EXTENSIONS]
-        listed = _source(st.file_uploader(t("Community names", "小区名单"), kinds, key=f"campaign_names_{turn()}"))
-        name_columns = _columns(listed, NAME_COLUMNS, t("The column of the names", "名称所在的列"), most=1)
+        kinds = [*TEXT_FILES, *page.EXTENSIONS]
+        listed = source_of(st.file_uploader(t("Community names", "小区名单"), kinds, key=f"campaign_names_{turn()}"))
+        name_columns = choose_columns(listed, NAME_COLUMNS, t("The column of the names", "名称所在的列"), most=1)
         is_page = bool(listed and listed.extension in page.EXTENSIONS)
         with st.expander(t("Or take the names from a web page", "或从网页抓取名称"), is_page):
             url = st.text_input(t("Address", "网址"), placeholder="https://", key=f"campaign_url_{turn()}").strip()
@@ -58,18 +56,6 @@ def show(campaign: Campaign | None) -> None:
             f"已读取 {len(records):,} 条记录、{len(names):,} 个名称。",
         )
     )
-
-
-def _source(upload: UploadedFile | None) -> Source | None:
-    return Source(upload.name, upload.getvalue()) if upload else None
-
-
-def _columns(source: Source | None, usual: tuple[str, ...], label: str, most: int | None) -> list[str]:
-    """Asked for only where a table has several."""
-    header = table.stream_table(source, usual)[0] if source and source.extension in table.EXTENSIONS else []
-    if len(header) < 2:
-        return []
-    return st.multiselect(label, header, [title for title in header if fold(title) in usual][:1], max_selections=most)
 
 
 def _name_and_project() -> tuple[str, str | None]:

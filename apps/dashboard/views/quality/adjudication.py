@@ -60,7 +60,9 @@ def choice(desk: Desk, task_id: int, record: Record, label: str, key: str, **opt
 
 def _dispute(desk: Desk, task_id: int, task: LabelledTask) -> None:
     votes = [submission for submission in task.current if not submission.problem]
-    meanwhile = t("trains on its majority", "暂按多数意见训练") if task.settled else t("not trained on", "暂不用于训练")
+    meanwhile = (
+        t("its majority counts for now", "暂以多数意见为准") if task.settled else t("not trained on", "暂不用于训练")
+    )
     task_heading(desk, task_id, meanwhile)
     sides = [(vote.annotator, vote.record, t("Choose this", "采用"), id(vote)) for vote in votes]
     if len(votes) > 2:

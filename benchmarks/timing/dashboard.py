@@ -33,7 +33,7 @@ PAGES = {
     "Suspect labels": "Find suspect labels",
     "People and progress": "By label, for version",
     "Model versions": "Draw the learning curve",
-    "Model comparison": "Where two methods differ",
+    "Model comparison": "scores best",
 }
 SHARED = 0.1
 Cells = Iterator[tuple[str, str]]

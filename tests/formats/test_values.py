@@ -29,7 +29,11 @@ ROW = {
     "paid": True,
 }
 SCALARS = st.one_of(
-    st.none(), st.booleans(), st.integers(), st.floats(allow_subnormal=False, allow_nan=False, allow_infinity=False), st.text(max_size=5)
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.floats(allow_subnormal=False, allow_nan=False, allow_infinity=False),
+    st.text(max_size=5),
 )
 JSON = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab"), inner))
 

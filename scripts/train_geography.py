@@ -20,7 +20,10 @@ CARD = {
         {"name": "4,646 sentences of the Encyclopedia of China (Geography)"} | ENCYCLOPEDIA,
         {"name": "More of its sentences, labelled by a language model from the same guide"} | ENCYCLOPEDIA,
         {"name": "The rest of its sentences, labelled by BERT"} | ENCYCLOPEDIA,
-        {"name": "Invented sentences, rich in distances, directions and unnamed features", "labelled_by": "model-labelled"},
+        {
+            "name": "Invented sentences, rich in distances, directions and unnamed features",
+            "labelled_by": "model-labelled",
+        },
     ],
     "scored_on": "150 more model-labelled sentences",
 }

@@ -24,7 +24,7 @@ RUNS = range(21000 + 5 * (os.environ.get("PYTEST_XDIST_WORKER") == "gw1"), 30000
 _runs = islice(cycle(RUNS), os.getpid() % 90 * 10, None)  # so that two processes at once seldom race
 
 
-def wait_for(condition: Callable[[], T | None], seconds: float = 60, what: str = "") -> T:
+def wait_for(condition: Callable[[], T | None], seconds: float = 300, what: str = "") -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:

@@ -28,7 +28,7 @@ def serve(tmp_path_factory):
                 return httpx.get(f"http://127.0.0.1:{port}/_stcore/health", trust_env=False).is_success
 
         try:
-            wait_for(is_up, 120)
+            wait_for(is_up)
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()

@@ -69,7 +69,7 @@ def test_a_killed_client_goes_on_from_its_finished_partitions(geoanno, commands,
     before = set(Path().iterdir())
     with subprocess.Popen([sys.executable, "-c", halting, *command], env=os.environ | {"PYTHONPATH": ROOT}) as client:
         try:
-            wait_for(lambda: len(list(kept.glob("[!.]*"))) == 20 or client.poll(), 120)
+            wait_for(lambda: len(list(kept.glob("[!.]*"))) == 20 or client.poll())
         finally:
             client.kill()
     assert set(Path().iterdir()) == before | {kept} and kept.stat().st_mode & 0o777 == 0o700

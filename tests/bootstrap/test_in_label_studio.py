@@ -74,7 +74,7 @@ def test_after_a_retraining_the_next_task_is_the_chosen_one(stack, project, geoa
             scores = {t["id"]: p["score"] for t in stack.tasks(project) for p in t["predictions"][:1]}
             return all(scores.get(task, 1) < 0.01 for task in queue) and queue
 
-    queue = wait_for(queue_once_stored, 300)
+    queue = wait_for(queue_once_stored)
     assert queue[0] in unlike_any and set(queue[:2]) != set(unlike_any[:2])
     assert "Epoch 8/8" in (stack.workspace / "logs" / "training.log").read_text(), "it learned the weak labels first"
     for chosen in queue[:3]:

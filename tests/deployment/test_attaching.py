@@ -27,7 +27,7 @@ def theirs(stack, tmp_path_factory):
     command = ["serve", "label-studio", "--port", server.port, "--allow-backend", server.spare_url]
     with subprocess.Popen([*COMMAND, *map(str, command), "--workspace", server.workspace]) as process:
         try:
-            wait_for(lambda: answers(f"{server.url}/health"), 300)
+            wait_for(lambda: answers(f"{server.url}/health"))
             server.http = httpx.Client(
                 base_url=f"{server.url}/api", headers=stack.http.headers, timeout=120, trust_env=False
             )

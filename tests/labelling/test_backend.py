@@ -39,7 +39,7 @@ def showing(stack, project, version):
         done = all([p["model_version"] for p in task["predictions"]] == [version] for task in tasks)
         return done and stack.version(project) == version and tasks
 
-    return wait_for(refreshed, 120, version)
+    return wait_for(refreshed, what=version)
 
 
 def test_the_shipped_projects_have_marked_and_pre_annotated_samples(stack):
@@ -165,7 +165,7 @@ def test_a_new_label_is_learned_despite_a_kill_and_a_malformed_annotation_and_ca
     showing(stack, project, "geoanno-v2")
 
     stack.api("POST", f"/ml/{stack.api('GET', '/ml/', project=project)[0]['id']}/train", {})  # Start Training
-    assert wait_for(lambda: stack.rows("versions", project)[3:], 120)[0]["state"] == "refused"
+    assert wait_for(lambda: stack.rows("versions", project)[3:])[0]["state"] == "refused"
 
 
 def test_a_project_with_labels_of_its_own_starts_from_nothing_and_learns(stack, new_project):

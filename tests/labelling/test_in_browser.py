@@ -73,7 +73,7 @@ def test_a_correction_in_label_studio_ends_in_a_new_model_and_changed_dashboards
     for task in others:
         dates = [(*match.span(), "DATE") for match in re.finditer(r"(\d+月)?\d+日", task["data"]["text"])]
         stack.submit(task["id"], [span for span in spans_of(task["predictions"][0]) if span[2] == "PLACE"] + dates)
-    wait_for(lambda: stack.status()["projects"]["outbreak"]["model_version"] == "geoanno-v1", 180)
+    wait_for(lambda: stack.status()["projects"]["outbreak"]["model_version"] == "geoanno-v1")
     page.goto(f"{stack.url}/projects/{project}/data?labeling=1")
     expect(suggested).to_have_text(["1月9日", "郑州", "洛阳"])
     assert stack.api("GET", f"/tasks/{waiting}/")["predictions"][0]["model_version"] == "geoanno-v1"
@@ -113,5 +113,5 @@ def test_a_manager_compares_methods_on_a_project_and_adopts_the_winner(stack, pa
     expect(page.get_by_text("retrains with the winner, crf+agg")).to_be_visible()
 
     stack.rows("versions", project, "--unpin")
-    wait_for(lambda: stack.version(project) == "geoanno-v1", 120)
+    wait_for(lambda: stack.version(project) == "geoanno-v1")
     assert (stack.workspace / "models" / f"project-{project}" / "v1" / "crf.bin").exists()

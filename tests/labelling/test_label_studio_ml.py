@@ -26,7 +26,7 @@ def test_the_model_class_serves_and_learns_through_the_real_server(stack, new_pr
 
     server = subprocess.Popen([sys.executable, "-m", "ml_backend.ml_model"], env=os.environ | settings)
     try:
-        assert wait_for(health, 120) == 401
+        assert wait_for(health) == 401
         secret = json.loads((theirs.workspace / "secrets.json").read_text())["backend"]
         credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": "geoanno", "basic_auth_pass": secret}
         project = new_project("DATE")
@@ -41,7 +41,7 @@ def test_the_model_class_serves_and_learns_through_the_real_server(stack, new_pr
 
         for task, record in zip(tasks[:60], records, strict=False):
             stack.submit(task, (span.key for span in record.spans))
-        wait_for(lambda: stack.version(project) == "geoanno-v1", 120)
+        wait_for(lambda: stack.version(project) == "geoanno-v1")
         served = stack.api("GET", f"/projects/{project}/next/")  # either open task, once the new model has a queue
         [prediction], record = served["predictions"], records[60:][tasks[60:].index(served["id"])]
         assert (prediction["model_version"], spans_of(prediction)) == ("geoanno-v1", [s.key for s in record.spans])

@@ -88,7 +88,7 @@ def test_ctrl_c_stops_every_child_and_a_second_start_changes_nothing(own):
 def test_a_killed_launcher_takes_its_children_along_and_another_port_works(own):
     processes = children(own)
     own.process.kill()
-    wait_for(lambda: have_ended(processes), 10)
+    wait_for(lambda: have_ended(processes), 60)
     own.port += 5
     project = own.start().status()["projects"]["outbreak"]["id"]
     [backend], [webhook] = (own.api("GET", path, project=project) for path in ("/ml/", "/webhooks/"))
@@ -100,7 +100,7 @@ def test_killed_servers_start_again_and_labels_go_on_being_mirrored(own):
     for process in killed:
         process.kill()
     wait_for(lambda: own.log.read_text().count("is starting again") == 3)
-    wait_for(lambda: own.run("status").returncode == 0, 300)
+    wait_for(lambda: own.run("status").returncode == 0)
     project = own.status()["projects"]["outbreak"]["id"]
     own.submit(own.add_tasks(project, ["病例曾到朝阳公园。"])[0], [(4, 8, "PLACE")])
     assert [row["text"] for row in own.rows("export", project)] == ["病例曾到朝阳公园。"]

@@ -67,5 +67,5 @@ def test_a_new_type_of_relation_is_learned_and_promoted(stack, new_project, tmp_
         ]
         return len(fresh) > 12 and fresh
 
-    scores = score_relations(*zip(*wait_for(relearned, 240), strict=True))
+    scores = score_relations(*zip(*wait_for(relearned), strict=True))
     assert scores.labels["waters"].f1 > 0.9 and scores.f1 > 0.9

@@ -60,7 +60,7 @@ def test_a_deleted_project_carries_on_after_two_interrupted_attempts(stack, coll
     stack.api("PATCH", f"/projects/{trial.id}/", {"expert_instruction": "只标城市", "maximum_annotations": 2})
     trial.change(method="crf", accepted_batches={"a batch": ["edge"]})
     trial.train_now()
-    wait_for(lambda: trial.project.live_version, 300)
+    wait_for(lambda: trial.project.live_version)
     trial.change(pinned=True)
     before, old = history(trial), trial.project
     colleague.api("DELETE", f"/projects/{old.id}/")

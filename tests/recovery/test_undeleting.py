@@ -29,6 +29,7 @@ def trial(stack, colleague):
         while unreviewed:
             made.review_next(unreviewed)
         made.label_next(colleague)
+        made.servers.synchronise(made.id)  # only what the mirror has seen can come back
         yield made
 
 

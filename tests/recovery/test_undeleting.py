@@ -28,7 +28,7 @@ def trial(stack, colleague):
         unreviewed = made.submissions()[:2]
         while unreviewed:
             made.review_next(unreviewed)
-        made.label_next(colleague)
+        made.label(colleague, stack.tasks(made.id)[60]["id"], labelled(made.texts[60]))
         made.servers.synchronise(made.id)  # only what the mirror has seen can come back
         yield made
 
